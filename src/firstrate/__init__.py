@@ -1,0 +1,19 @@
+"""Which recommender best serves a new user from their first few ratings?"""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use: every cluster job parses the Snakefile, which imports this package.
+_HOMES = {
+    "BayesRegressor": "firstrate.content.bayes",
+    "HypercubeRegressor": "firstrate.content.hypercube.regressor",
+    "Profile": "firstrate.collaborative.profile",
+    "Training": "firstrate.collaborative.training",
+}
+__all__ = ["BayesRegressor", "HypercubeRegressor", "Profile", "Training"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'firstrate' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

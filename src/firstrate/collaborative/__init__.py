@@ -1,0 +1,1 @@
+"""Methods that see everyone's ratings."""

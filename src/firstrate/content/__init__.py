@@ -1,0 +1,1 @@
+"""Methods that see one user's ratings and the items' attributes."""

@@ -1,0 +1,1 @@
+"""Readers: a file format to ratings, items and binary attributes."""

@@ -1,0 +1,46 @@
+"""Writing files so that no reader ever sees half of one."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yield a scratch path for a file or folder, which becomes `target` if the block succeeds."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".partial-{uuid.uuid4().hex[:8]}-{target.name}")
+    try:
+        yield scratch
+        if scratch.is_dir() and target.exists():
+            shutil.rmtree(target)
+        scratch.replace(target)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(target: Path, text: str) -> None:
+    with atomic(target) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_json(target: Path, value: Any) -> None:
+    write_text(target, json.dumps(value, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def cache_folder() -> Path:
+    """Where downloads and compiled code are shared between experiments."""
+    return Path(os.environ.get("FIRSTRATE_CACHE") or user_cache_path("firstrate"))
