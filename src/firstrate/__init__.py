@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 # Loaded on first use: every cluster job parses the Snakefile, which imports this package.
-_HOMES = {
+HOMES = {
     "BayesRegressor": "firstrate.content.bayes",
     "HypercubeRegressor": "firstrate.content.hypercube.regressor",
     "Profile": "firstrate.collaborative.profile",
@@ -14,6 +14,6 @@ __all__ = ["BayesRegressor", "HypercubeRegressor", "Profile", "Training"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in HOMES:
         raise AttributeError(f"module 'firstrate' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(HOMES[name]), name)

@@ -1,11 +1,14 @@
 """The typed configuration, and the only place for its defaults."""
 
+import re
+from math import ceil
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     PositiveFloat,
@@ -25,11 +28,25 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", ""), path.expanduser())
 
 
+def _spell_out_ranges(sizes: Any) -> Any:
+    spelled: list[Any] = []
+    for size in sizes if isinstance(sizes, list | tuple) else [sizes]:
+        if isinstance(size, str) and (span := re.fullmatch(r"(\d+) *\.\. *(\d+)", size)):
+            first, last = map(int, span.groups())
+            if not first <= last <= MAX_SIZE:
+                raise ValueError(f"the range {size} must rise and end by {MAX_SIZE:,}.")
+            spelled += range(first, last + 1)
+        else:
+            spelled.append(size)
+    return spelled
+
+
 File = Annotated[Path, AfterValidator(_beside_config)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=80)]
 Sizes = Annotated[
     list[Annotated[int, Field(ge=1, le=MAX_SIZE)]],
     Field(min_length=1),
+    BeforeValidator(_spell_out_ranges, json_schema_input_type=list[int | str] | int | str),
     AfterValidator(lambda sizes: sorted(set(sizes))),
 ]
 Folds = Annotated[int, Field(ge=1, le=MAX_FOLDS)]
@@ -203,7 +220,7 @@ class ContentStudy(Study):
     folds: Annotated[Folds, Field(ge=2)] = 10
     """How many test sets those items are cut into."""
     sizes: Sizes = [1, 2, 3, 5, 10, 20]
-    """The numbers of training ratings."""
+    """The numbers of training ratings. `1..20` stands for a range."""
     ask: Literal["random", "popular", "resolving", "informative"] = "random"
     """The order in which the training items are asked for."""
     round_predictions: bool = True
@@ -214,6 +231,19 @@ class ContentStudy(Study):
     """Seconds for a solve. Default: 2 for `scip`; none for `fast`, which is limited by work."""
     hybrid: Hybrid = Hybrid()
     """The parts of the method `hybrid`."""
+
+    @model_validator(mode="after")
+    def _sizes_fit_the_pool(self) -> Self:
+        if self.folds > self.items_per_user:
+            raise ValueError(f"{self.items_per_user} items allow at most that many folds.")
+        pool = self.items_per_user - ceil(self.items_per_user / self.folds)
+        if self.sizes[-1] > pool:
+            raise ValueError(
+                f"size {self.sizes[-1]} is larger than the training pool: {self.items_per_user} "
+                f"items in {self.folds} folds leave {pool}. Use sizes up to {pool}, or raise "
+                "items_per_user."
+            )
+        return self
 
     @property
     def solve_seconds(self) -> float | None:

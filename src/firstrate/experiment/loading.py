@@ -1,0 +1,93 @@
+"""From a config file, or a preset's name, to a checked experiment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from firstrate.collaborative.expressions import PAPER_EXPANDERS
+from firstrate.config import Config, ContentStudy, GivenNStudy
+from firstrate.errors import InputError, suggest
+from firstrate.experiment import bundle
+from firstrate.experiment.studies import ResolvedStudy, resolve_study
+from firstrate.experiment.validation import validate
+from firstrate.methods import Recipe, content_methods, expanders, own_methods
+
+
+@dataclass(frozen=True)
+class Experiment:
+    config: Config
+    folder: Path
+    """Where the config's relative paths start."""
+    own: dict[str, Recipe]
+    studies: dict[str, ResolvedStudy]
+
+
+def find_config(name: str) -> Path:
+    """The file of that name, or else the preset."""
+    presets = bundle.presets()
+    if Path(name).is_file():
+        return Path(name)
+    if name in presets:
+        return presets[name]
+    if Path(name).suffix:
+        raise InputError(f"There is no file {name}. `firstrate init` writes a config.yaml.")
+    raise InputError(f"'{name}' is neither a file nor a preset. {suggest(name, presets)}")
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML would keep the last of two equal keys, and silently lose a study or a setting."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"'{key.value}' is set twice", key.start_mark)
+            seen.add(str(key.value))
+        return node
+
+
+def read_config(file: Path) -> dict[str, Any]:
+    try:
+        with file.open("rb") as stream:
+            data = yaml.load(stream, _UniqueKeyLoader)
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not valid YAML: {error}") from None
+    if not isinstance(data, dict):
+        raise InputError(f"{file} must hold keys such as `datasets:` and `studies:`.")
+    return data
+
+
+def load_experiment(file: Path, data: Mapping[str, Any] | None = None) -> Experiment:
+    """Check a config file, or `data` that Snakemake has made from it and its command line."""
+    folder = bundle.folder_of(file)
+    data = read_config(file) if data is None else data
+    try:
+        return _check(validate(Config, data, folder=folder), folder)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _check(config: Config, folder: Path) -> Experiment:
+    own = own_methods(config, folder)
+    taken = {*PAPER_EXPANDERS, "all_expansions"}
+    taken |= {*content_methods(ContentStudy.model_construct())}  # type: ignore[call-arg]
+    taken |= {*expanders(GivenNStudy.model_construct(), {})}  # type: ignore[call-arg]
+    for name in sorted(taken & set(own)):
+        raise InputError(f"methods.{name}: this is a built-in method's name. Choose another.")
+    for section, names in (("datasets", config.datasets), ("studies", config.studies)):
+        if len({name.lower() for name in names}) < len(names):
+            raise InputError(f"{section}: names become folders, so they must differ beyond case.")
+    studies = {}
+    for name, study in config.studies.items():
+        try:
+            if study.dataset not in config.datasets:
+                hint = suggest(study.dataset, config.datasets)
+                raise InputError(f"'{study.dataset}' is not under `datasets`. {hint}")
+            studies[name] = resolve_study(name, study, own)
+        except InputError as error:
+            raise InputError(f"studies.{name}: {error}") from None
+    return Experiment(config, folder, own, studies)
