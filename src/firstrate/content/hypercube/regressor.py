@@ -1,0 +1,180 @@
+"""Algo1 and Algo2 of the hypercube paper as a scikit-learn regressor."""
+
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from firstrate.content.hypercube.problem import Bits, Floats, Integers, Problem, Solution, distances
+from firstrate.errors import InputError, suggest
+from firstrate.scale import Scale
+
+SOLVERS = ("fast", "scip")
+
+
+class HypercubeRegressor(RegressorMixin, BaseEstimator):
+    """A user as a vertex of the attribute hypercube: the nearer an item, the higher its rating.
+
+    Parameters
+    ----------
+    scale : (min, max, step)
+        The rating scale. Ratings may lie between its steps; predictions lie on them.
+    dont_care : bool
+        False is the paper's Algo1. True is Algo2, where an attribute may not matter at all.
+    solver : "fast" or "scip"
+        "scip" is the textbook integer program, solved by SCIP at its defaults.
+    time_limit : seconds or None
+        Without one, "fast" stops after a fixed amount of work and "scip" when it has a proof.
+    random_state : int, RandomState or None
+        Decides among equally good vertices in the "fast" solver.
+
+    Attributes
+    ----------
+    vertex_ : array of 1 (likes), -1 (dislikes) and 0 (does not care)
+    objective_ : the vertex's total error on the training ratings, in Hamming units
+    lower_bound_ : no vertex has a smaller error than this
+    optimal_ : whether `vertex_` is proved to be optimal
+    status_ : "optimal", "work_limit" or "time_limit"
+
+    Examples
+    --------
+    >>> X = [[1, 1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 1], [0, 1, 1, 0]]
+    >>> model = HypercubeRegressor(scale=(1, 5, 1)).fit(X, [5, 4, 1, 3])
+    >>> model.vertex_.tolist(), model.objective_, model.optimal_
+    ([1, 1, -1, -1], 0.0, True)
+    >>> model.predict([[1, 1, 1, 0], [0, 0, 0, 1]])
+    array([4., 2.])
+    """
+
+    def __init__(
+        self,
+        scale: tuple[float, float, float] = (1, 5, 1),
+        dont_care: bool = False,
+        solver: str = "fast",
+        time_limit: float | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.scale = scale
+        self.dont_care = dont_care
+        self.solver = solver
+        self.time_limit = time_limit
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to items x attributes of 0 and 1, and one rating an item."""
+        scale = _checked_scale(self.scale)
+        items, ratings = self._training_set(X, y)
+        problem = Problem(items, _targets(ratings, scale, items.shape[1]), bool(self.dont_care))
+        solution = self._solve(problem, scale)
+        self.scale_ = scale
+        self.vertex_ = solution.vertex
+        self.status_ = solution.status
+        self.optimal_ = solution.status == "optimal"
+        self.objective_ = problem.objective(solution.vertex)
+        bound = min(solution.lower_bound, self.objective_)
+        self.lower_bound_ = self.objective_ if self.optimal_ else bound
+        return self
+
+    def distances(self, X: ArrayLike) -> Integers:
+        """For each item, the number of attributes on which it goes against the user's taste."""
+        check_is_fitted(self, "vertex_")
+        unnamed = not hasattr(self, "feature_names_in_")
+        if not (unnamed and _is_plain(X, 2) and np.shape(X)[1] == self.n_features_in_):
+            X = validate_data(self, X, reset=False, accept_sparse="csr")
+        return distances(as_bits(X), self.vertex_)
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Ratings on the scale's grid. A distance halfway between two gives the lower rating."""
+        apart, width, scale = self.distances(X), self.n_features_in_, self.scale_
+        steps_down = (2 * apart * (scale.levels - 1) + width) // (2 * width)
+        return np.round(scale.max - scale.step * steps_down, 9)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.regressor_tags.poor_score = True
+        return tags
+
+    def _training_set(self, X: Any, y: Any) -> tuple[Bits, Floats]:
+        # scikit-learn's checks take longer than most solves, and plain arrays need none of them.
+        if _is_plain(X, 2) and _is_plain(y, 1) and len(X) == len(y):
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+        else:
+            X, y = validate_data(self, X, y, accept_sparse="csr", y_numeric=True)
+        return as_bits(X), np.asarray(y, dtype=np.float64)
+
+    def _solve(self, problem: Problem, scale: Scale) -> Solution:
+        limit = self.time_limit
+        if limit is not None and not (isinstance(limit, Real) and limit > 0):
+            raise InputError(f"time_limit must be positive seconds or None, not {limit!r}.")
+        # Each solver is slow to import, and a model that only predicts needs neither.
+        if self.solver == "fast":
+            from firstrate.content.hypercube.fast import solve_fast
+
+            seed: Any = self.random_state
+            if not isinstance(seed, Integral):
+                seed = check_random_state(seed).randint(2**31)
+            return solve_fast(problem, scale.levels, int(seed) % 2**63, limit)
+        if self.solver == "scip":
+            from firstrate.content.hypercube.textbook import solve_textbook
+
+            return solve_textbook(problem, limit)
+        raise InputError(f"Unknown solver {self.solver!r}. {suggest(str(self.solver), SOLVERS)}")
+
+
+def as_bits(X: Any) -> Bits:
+    """A matrix of 0 and 1 as bytes, or an error that points at the first other value."""
+    matrix = X.toarray() if issparse(X) else np.asarray(X)
+    if matrix.ndim != 2:
+        raise InputError(f"Expected a matrix of items x attributes, not the shape {matrix.shape}.")
+    bits = matrix == 1
+    if np.count_nonzero(bits) + np.count_nonzero(matrix == 0) != matrix.size:
+        row, column = np.argwhere(~bits & (matrix != 0))[0]
+        raise InputError(
+            f"Attributes must be 0 or 1, but row {row}, column {column} holds "
+            f"{matrix[row, column]}. Binarize them first."
+        )
+    return np.ascontiguousarray(bits).view(np.uint8)
+
+
+def _is_plain(array: Any, dimensions: int) -> bool:
+    plain = type(array) is np.ndarray and array.dtype.kind in "biuf"
+    return plain and array.ndim == dimensions and array.size > 0
+
+
+def _checked_scale(given: Any) -> Scale:
+    try:
+        scale = Scale(*map(float, given))
+        if scale.span > 0 and scale.step > 0:
+            steps = scale.span / scale.step
+            if abs(steps - round(steps)) < 1e-6 < steps:
+                return scale
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(
+        f"scale must be (min, max, step) with whole steps from min up to max, not {given!r}."
+    )
+
+
+def _targets(ratings: Floats, scale: Scale, width: int) -> Floats:
+    """The distance that each rating stands for: 0 for the best, `width` for the worst."""
+    last = scale.levels - 1
+    steps_down = (scale.max - ratings) / scale.step
+    # A rating such as 4.1 that passed through float32 is still on its grid.
+    nearest = np.rint(steps_down)
+    steps_down = np.where(np.isfinite(ratings), steps_down, np.nan)
+    steps_down = np.where(np.abs(steps_down - nearest) < 1e-5, nearest, steps_down)
+    inside = (steps_down >= 0) & (steps_down <= last)
+    if not inside.all():
+        row = int(np.argmin(inside))
+        raise InputError(
+            f"The rating {ratings[row]:g} in row {row} is off the scale from {scale.min:g} to "
+            f"{scale.max:g}. Pass the ratings' own scale as scale=(min, max, step)."
+        )
+    return steps_down * width / last
