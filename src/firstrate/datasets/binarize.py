@@ -1,0 +1,148 @@
+"""From a prepared folder's item descriptions to binary attributes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from firstrate.config import Attributes
+from firstrate.datasets import attribute_rules as rules
+from firstrate.datasets import restaurant_attributes
+from firstrate.datasets.attribute_rules import Pairs
+from firstrate.datasets.cells import Codes, Column, Vocabulary
+from firstrate.datasets.descriptions import Descriptions, Field
+from firstrate.datasets.films import year_in
+from firstrate.datasets.store import Prepared
+from firstrate.errors import InputError, suggest
+from firstrate.files import atomic, write_json
+
+MAX_ATTRIBUTES = 10_000
+MAX_MATRIX_CELLS = 2 * 10**9
+
+
+def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
+    """Write `attributes.parquet`, with a row for every 1, and its summary `attributes.json`."""
+    prepared, descriptions = Prepared(prepared_folder), Descriptions(prepared_folder)
+    if settings.columns is not None and descriptions.kind != "table":
+        raise InputError(
+            "attributes.columns applies to a `table` whose items file has a column an attribute. "
+            "Choose attributes by name with `attributes.include`."
+        )
+    skipped: list[str] = []
+    kind, found = _attributes(descriptions, prepared, settings, skipped)
+    names, rows, codes = _united(found)
+    counts = np.bincount(codes, minlength=len(names))
+    keep = (counts >= settings.min_items) & _included(names, kind, settings)
+    _check_limits([name for name, kept in zip(names, keep, strict=True) if kept], prepared)
+    rows, codes = rows[keep[codes]], codes[keep[codes]]
+    described = len(np.unique(rows))
+    coverage = [(names[code], int(counts[code])) for code in np.flatnonzero(keep)]
+    summary = {
+        "kind": kind if described else "none",
+        "attributes": len(coverage),
+        "items_described": described,
+        "items": len(prepared.items),
+        "mean_per_item": len(rows) / described if described else 0.0,
+        "coverage": sorted(coverage, key=lambda entry: -entry[1]),
+        "skipped_columns": skipped,
+    }
+    table = pa.table(
+        {
+            "item": pa.array(prepared.items, pa.string()).take(rows),
+            "attribute": pa.array(names, pa.string()).take(codes),
+        }
+    )
+    with atomic(folder) as scratch:
+        scratch.mkdir()
+        pq.write_table(table, scratch / "attributes.parquet")
+        write_json(scratch / "attributes.json", summary)
+
+
+def _attributes(
+    descriptions: Descriptions, prepared: Prepared, settings: Attributes, skipped: list[str]
+) -> tuple[str, list[Pairs]]:
+    if descriptions.kind == "table":
+        return "table", list(_table_attributes(descriptions, prepared, settings, skipped))
+    if descriptions.kind == "movies":
+        # Films outside the genome stay undescribed: genres would put them in another space.
+        for _, field in descriptions.fields(["genome"] * settings.genome):
+            return "genome", [rules.weighted(field, settings.threshold)]
+        fields = descriptions.fields(["genres"] * settings.genres + ["year"] * settings.decades)
+        rule = {"genres": rules.listed, "year": rules.decade}
+        return "genres and decades", [rules.spread(field, rule[name]) for name, field in fields]
+    found = [
+        rules.spread(field, rules.listed)
+        if np.isnan(field.weights).all()
+        else rules.weighted(field, settings.threshold)
+        for _, field in descriptions.fields(descriptions.names)
+    ]
+    return descriptions.kind.removeprefix("long "), found
+
+
+def _table_attributes(
+    descriptions: Descriptions, prepared: Prepared, settings: Attributes, skipped: list[str]
+) -> Iterator[Pairs]:
+    asked_for = settings.columns is not None
+    for name in settings.columns or ():
+        if name not in descriptions.names:
+            raise InputError(
+                f"attributes.columns: the items file has no column '{name}' to describe items "
+                f"with. {suggest(name, descriptions.names)}"
+            )
+    names = descriptions.names if settings.columns is None else settings.columns
+    names = [name for name in names if settings.genres or name.lower() not in ("genre", "genres")]
+    for name, field in descriptions.fields(names):
+        if pairs := rules.column_pairs(name, field, settings.bins, asked_for):
+            yield pairs
+        else:
+            skipped.append(name)
+    has_years = any(word in name.lower() for name in names for word in ("year", "decade"))
+    if settings.decades and not asked_for and not has_years:
+        years = Column.of([year_in(title) for title in prepared.titles])
+        if years.empty().mean() < 0.5:
+            rows = np.arange(len(years.codes), dtype=np.int32)
+            yield rules.spread(Field(rows, years, np.empty(0, np.float32)), rules.decade)
+
+
+def _united(found: list[Pairs]) -> tuple[list[str], Codes, Codes]:
+    """The sorted names, and each (item, attribute) once, in order."""
+    vocabulary = Vocabulary()
+    for pairs in found:
+        vocabulary.add(Column(pa.array(pairs.names, pa.string()), pairs.codes))
+    names, parts = vocabulary.finish()
+    keys = [
+        (one.rows.astype(np.int64) << 32) | part for one, part in zip(found, parts, strict=True)
+    ]
+    ordered = np.sort(np.concatenate([np.empty(0, np.int64), *keys]))
+    united = ordered[np.diff(ordered, prepend=-1) > 0]
+    return names.to_pylist(), (united >> 32).astype(np.int32), united.astype(np.int32)
+
+
+def _included(names: list[str], kind: str, settings: Attributes) -> np.ndarray:
+    if settings.include is None:
+        wanted = set(restaurant_attributes.DEFAULTS if kind == "restaurant" else names)
+    else:
+        wanted = set(settings.include)
+        if unknown := wanted.difference(names):
+            raise InputError(
+                f"attributes.include: no item has the attribute '{min(unknown)}'. "
+                f"{_nearest(min(unknown), names)}"
+            )
+    return np.array([name in wanted for name in names], bool)
+
+
+def _nearest(name: str, names: list[str]) -> str:
+    advice = suggest(name, names)
+    return advice if len(advice) < 300 else advice[:300].rpartition(", ")[0] + " and more."
+
+
+def _check_limits(names: list[str], prepared: Prepared) -> None:
+    limit = min(MAX_ATTRIBUTES, MAX_MATRIX_CELLS // len(prepared.items))
+    if len(names) > limit:
+        raise InputError(
+            f"The items have {len(names):,} attributes, such as '{names[len(names) // 2][:60]}', "
+            f"and the limit for {len(prepared.items):,} items is {limit:,}. Raise "
+            "`attributes.min_items`, or choose with `attributes.columns` or `attributes.include`."
+        )

@@ -1,0 +1,130 @@
+"""Finding a table's header, and which column is which."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from firstrate.datasets.cells import MISSING, number, quoted
+from firstrate.datasets.tables import Layout, Row, Table, is_comment
+from firstrate.errors import InputError
+
+Names = Mapping[str, Sequence[Sequence[str]]]
+"""For each role, tiers of names as `plain` spells them. The first tier with a match counts."""
+
+_PEOPLE = ["user", "customer", "cust", "reviewer", "member", "rater", "person", "profile"]
+_THINGS = ["item", "movie", "film", "product", "book", "business", "restaurant", "game", "song"]
+_THINGS += ["track", "artist", "anime", "recipe", "joke", "place", "article"]
+_TITLES = ["title", *(thing + word for thing in _THINGS for word in ("title", "name"))]
+_USER = [[f"{person}id" for person in _PEOPLE] + ["uid"], _PEOPLE, ["username"]]
+_ITEM = [["itemid"], [f"{thing}id" for thing in _THINGS], ["item"], ["iid", "isbn", "asin", "sku"]]
+_RATING = [
+    ["rating"],
+    ["ratings", "yourrating", "myrating", "userrating", "bookrating", "stars", "starrating"],
+    ["score", "star", "overall", "grade", "rate", "vote"],
+]
+_TIME = [
+    ["timestamp"],
+    ["datetime", "ratedat", "daterated", "unixreviewtime", "ts", "ratingtimestamp", "ratingdate"],
+    ["date", "reviewdate", "createdat"],
+    ["time"],
+]
+RATINGS: Names = {
+    "user": _USER,
+    "item": [*_ITEM, _THINGS, _TITLES],
+    "rating": _RATING,
+    "timestamp": _TIME,
+}
+ITEMS: Names = {
+    "item": [*_ITEM, ["id"], _THINGS, _TITLES, ["name"]],
+    "title": [["title"], _TITLES, ["name"]],
+    "attribute": [["attribute", "attributename"], ["tag", "feature"]],
+    "weight": [["weight", "relevance"]],
+}
+OWN_RATINGS: Names = {"item": [*_ITEM, _THINGS, _TITLES, ["name"], ["id"]], "rating": _RATING}
+
+
+def plain(name: str) -> str:
+    """A column's name without case, punctuation or a remark in brackets.
+
+    >>> plain("User-ID"), plain("Rating (1-5)"), plain("item_id:token")
+    ('userid', 'rating', 'itemid')
+    """
+    bare = re.sub(r"[(\[].*[)\]]|:(token|float)$", "", unicodedata.normalize("NFKC", name))
+    return re.sub(r"[\W_]", "", bare.casefold())
+
+
+def _matches(cells: list[str], tiers: Sequence[Sequence[str]], chosen: str | None) -> list[int]:
+    plains = [plain(cell) for cell in cells]
+    if chosen is not None:
+        exact = [index for index, cell in enumerate(cells) if cell == chosen]
+        return exact or [index for index, name in enumerate(plains) if name == plain(chosen) != ""]
+    for tier in tiers:
+        if found := [index for index, name in enumerate(plains) if name in tier]:
+            return found
+    return []
+
+
+def _first_row(table: Table) -> Row:
+    """The first row that is no title or comment."""
+    if not table.head:
+        raise InputError(f"{table.label} is empty. Check that it is the right file.")
+    rows = [row for row in table.head if not is_comment(row[1])] or table.head
+    return next((row for row in rows if sum(map(bool, row[1])) > 1), rows[0])
+
+
+def find_header(table: Table, names: Names, chosen: Mapping[str, str]) -> Row | None:
+    """The row near the top that names the most columns. Further down, one name may be chance."""
+    named = {role: name for role, name in chosen.items() if not name.isdecimal()}
+
+    def known(row: Row) -> int:
+        matches = (_matches(row[1], tiers, named.get(role)) for role, tiers in names.items())
+        count = len({found[0] for found in matches if found})
+        return count if count > 1 or row == first else 0
+
+    first = _first_row(table)
+    best = max(table.head, key=known)
+    return best if known(best) else None
+
+
+def find_layout(
+    table: Table, names: Names, chosen: Mapping[str, str], order: Sequence[str], required: int
+) -> Layout:
+    """`order` is the roles of a file without a header; the first `required` must be present."""
+    chosen = {role: name for role, name in chosen.items() if role in names}
+    header = find_header(table, names, chosen)
+    line, cells = header or _first_row(table)
+    if header is None and _is_data(table, cells, order, chosen):
+        cells = [str(index + 1) for index in range(len(cells))]
+        usual = {role: cell for role, cell in zip(order, cells, strict=False)}
+        usual = {role: cell for role, cell in usual.items() if cell not in chosen.values()}
+        layout, chosen = Layout(cells, line, False, {}), usual | chosen
+    else:
+        layout = Layout(cells, line + 1, True, {})
+    for role, tiers in names.items():
+        found = _matches(cells, tiers, chosen.get(role))
+        if len(found) == 1:
+            layout.roles[role] = found[0]
+        elif found or role in chosen or role in order[:required]:
+            wanted = f"{role} column" + (f" {quoted(chosen[role])}" if role in chosen else "")
+            shown = ", ".join(quoted(cells[index]) for index in (found or range(len(cells)))[:12])
+            raise InputError(
+                f"{table.place(line)}: there is {'more than one' if found else 'no'} {wanted} "
+                f"among {shown}. Rename one, or name it in the config: `columns: {{{role}: NAME}}`."
+            )
+    if len({layout.roles[role] for role in order[:required]}) < required:
+        raise InputError(f"{table.place(line)}: one column has two roles. Correct `columns`.")
+    return layout
+
+
+def _is_data(
+    table: Table, cells: list[str], order: Sequence[str], chosen: Mapping[str, str]
+) -> bool:
+    """Whether a first row that holds no known name is data, and not a header of unknown names."""
+    if not table.may_lack_header:
+        return False
+    if chosen:
+        return all(name.isdecimal() for name in chosen.values())
+    if "rating" not in order:
+        return table.separator == "::" or any(character.isdigit() for character in cells[0])
+    rest = cells[order.index("rating") :]
+    return any(number(cell) is not None for cell in rest) or bool(rest and rest[0] in MISSING)

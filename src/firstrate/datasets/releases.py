@@ -1,0 +1,197 @@
+"""The known releases, and which files a data set needs. The Snakefile imports this: keep it light."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from firstrate.config import Dataset
+from firstrate.errors import InputError, suggest
+
+
+class Download(NamedTuple):
+    url: str
+    checksum: str
+    filename: str
+
+
+class Release(NamedTuple):
+    format: str
+    download: Download
+    counts: tuple[int, int, int]
+    """Ratings, users and rated items, by which an unpacked copy is recognised."""
+
+
+def _movielens(name: str, md5: str, *counts: int) -> tuple[str, Release]:
+    url = f"https://files.grouplens.org/datasets/movielens/{name}.zip"
+    ratings, users, items = counts
+    download = Download(url, f"md5:{md5}", f"{name}.zip")
+    return name, Release("movielens", download, (ratings, users, items))
+
+
+_NETFLIX = Download(
+    "https://archive.org/download/nf_prize_dataset.tar/nf_prize_dataset.tar.gz",
+    "md5:a8f23d2d76461211c6b4c0ca6df2547d",
+    "nf_prize_dataset.tar.gz",
+)
+RELEASES = dict(
+    [
+        _movielens("ml-latest-small", "31a303aabbc519bd33d025e44d6c2570", 100_836, 610, 9_724),
+        _movielens("ml-100k", "0e33842e24a9c977be4e0107933c0723", 100_000, 943, 1_682),
+        _movielens("ml-1m", "c4d9eecfca2ab87c1945afe126590906", 1_000_209, 6_040, 3_706),
+        _movielens("ml-20m", "cd245b17a1ae2cc31bb14903e1204af3", 20_000_263, 138_493, 26_744),
+        _movielens("ml-25m", "6b51fb2759a8657d3bfcbfc42b592ada", 25_000_095, 162_541, 59_047),
+        _movielens("ml-32m", "d472be332d4daa821edc399621853b57", 32_000_204, 200_948, 84_432),
+        ("netflix", Release("netflix", _NETFLIX, (100_480_507, 480_189, 17_770))),
+    ]
+)
+
+
+class Contents(NamedTuple):
+    """Patterns for the names of a format's files."""
+
+    ratings: tuple[str, ...]
+    """The forms that the ratings come in. In a folder, the first that is present counts."""
+    descriptions: str
+    expected: str
+    """How a message names the ratings."""
+
+    @property
+    def pattern(self) -> str:
+        return "|".join([*self.ratings, self.descriptions])
+
+
+CONTENTS = {
+    "movielens": Contents(
+        (r"ratings\.csv", r"ratings\.dat", r"u\.data"),
+        r"movies\.(csv|dat)|u\.(item|genre)|genome-(scores|tags)\.csv",
+        "ratings.csv, ratings.dat or u.data",
+    ),
+    "netflix": Contents(
+        (r"combined_data_\d+\.txt", r"mv_\d+\.txt", r"training_set\.tar"),
+        r"movie_titles\.(txt|csv)",
+        "training_set.tar, mv_0000001.txt or combined_data_1.txt",
+    ),
+    "yelp": Contents(
+        (r"(yelp_academic_dataset_)?review\.json", r"yelp_dataset\.(tar|tgz|tar\.gz)"),
+        r"(yelp_academic_dataset_)?business\.json",
+        "yelp_academic_dataset_review.json or yelp_dataset.tar",
+    ),
+}
+YELP_ARCHIVE = "Yelp-JSON.zip"
+_DIGITS = {32: "md5", 40: "sha1", 64: "sha256"}
+
+
+def release_name(dataset: Dataset) -> str | None:
+    """The known release that the config names, if any."""
+    name = dataset.source or dataset.format
+    return name if name in RELEASES and RELEASES[name].format == dataset.format else None
+
+
+def given_checksum(dataset: Dataset) -> str | None:
+    """The config's checksum as `algorithm:digits`. The number of digits tells the algorithm."""
+    if dataset.checksum is None:
+        return None
+    named, _, digits = dataset.checksum.lower().replace(" ", "").rpartition(":")
+    algorithm = _DIGITS.get(len(digits))
+    if not (algorithm and named in ("", algorithm) and re.fullmatch("[0-9a-f]+", digits)):
+        raise InputError(
+            f"checksum: '{dataset.checksum}' is no checksum. Write md5: and 32 hexadecimal "
+            "digits, or sha256: and 64."
+        )
+    return f"{algorithm}:{digits}"
+
+
+def download_of(dataset: Dataset) -> Download | None:
+    """What must be downloaded for this data set, or None if its files are local."""
+    name = release_name(dataset)
+    known = RELEASES[name].download if name else None
+    url = dataset.url or (known and known.url)
+    if not url:
+        return None
+    if not re.match("https?://", url, re.IGNORECASE):
+        raise InputError(f"url: '{url}' is no http(s) address. Give a local path as `source`.")
+    checksum = given_checksum(dataset) or (known and known.checksum)
+    if not checksum:
+        raise InputError(
+            f"url: {url} is no known release, so a damaged download could not be told from a "
+            "whole one. Add `checksum: sha256:...`, or download it and give its path as `source`."
+        )
+    if known and checksum == known.checksum:
+        return known._replace(url=url)
+    # Other content gets another name, so that it never displaces the release in the cache.
+    filename = known.filename if known else f"{dataset.format}.archive"
+    return Download(url, checksum, f"{checksum.partition(':')[2][:12]}-{filename}")
+
+
+def input_files(dataset: Dataset, config_folder: Path) -> list[Path]:
+    """Every local file whose content the preparation depends on."""
+    _require(dataset, "item_list")
+    return data_files(dataset, config_folder) + ([dataset.item_list] if dataset.item_list else [])
+
+
+def data_files(dataset: Dataset, config_folder: Path) -> list[Path]:
+    """The local files that the format's reader opens."""
+    if dataset.format == "table":
+        _require(dataset, "ratings")
+        _require(dataset, "items")
+        return list(dict.fromkeys(path for path in (dataset.ratings, dataset.items) if path))
+    if dataset.format == "demo" or download_of(dataset):
+        return []
+    source = _source_path(dataset, config_folder)
+    return _files_in(source, CONTENTS[dataset.format]) if source.is_dir() else [source]
+
+
+def _require(dataset: Dataset, key: str) -> None:
+    path = getattr(dataset, key)
+    if path is not None and not path.is_file():
+        problem = "is a folder, not a file" if path.is_dir() else "does not exist"
+        raise InputError(
+            f"{key}: {path} {problem}. Put the file there, or correct the path, which counts "
+            "from the config's folder."
+        )
+
+
+def _source_path(dataset: Dataset, config_folder: Path) -> Path:
+    if dataset.source is None:
+        places = [config_folder / YELP_ARCHIVE, Path("data", "raw", YELP_ARCHIVE).absolute()]
+        places.append(config_folder / "data" / "raw" / YELP_ARCHIVE)
+    else:
+        places = [config_folder / Path(dataset.source).expanduser()]
+    for place in places:
+        if place.exists():
+            return place
+    if dataset.format == "yelp":
+        raise InputError(
+            "The Yelp data is missing, and only you can fetch it. Accept the terms at "
+            f"https://www.yelp.com/dataset, download {YELP_ARCHIVE} and put it at "
+            f"{places[0] if dataset.source else places[1]}, or give its path as `source`."
+        )
+    names = [name for name, release in RELEASES.items() if release.format == dataset.format]
+    raise InputError(
+        f"source: '{dataset.source}' is no known release, and {places[0]} does not exist. "
+        f"Put the archive or folder there, or name a release. {suggest(str(dataset.source), names)}"
+    )
+
+
+def _files_in(folder: Path, contents: Contents) -> list[Path]:
+    paths: list[Path] = []
+    # Unpacking leaves the files up to three folders down. The nearest ratings count.
+    for depth in range(4):
+        paths += sorted(folder.glob("*/" * depth + "[!.]*"))
+        for form in contents.ratings:
+            if ratings := [path for path in paths if re.fullmatch(form, path.name)]:
+                home = ratings[0].parent
+                if home != ratings[-1].parent:
+                    raise InputError(
+                        f"{folder} holds several data sets, such as {ratings[0]} and "
+                        f"{ratings[-1]}. Give the folder of one as `source`."
+                    )
+                if ratings[0].name.startswith("yelp_dataset"):
+                    return ratings[:1]  # That archive holds the descriptions too.
+                beside = home.parent if home.name == "training_set" else home
+                names = re.compile(contents.descriptions)
+                return ratings + [p for p in sorted(beside.iterdir()) if names.fullmatch(p.name)]
+    raise InputError(
+        f"{folder} holds no {contents.expected}. Give the archive itself, or the folder that it "
+        "was unpacked into, as `source`."
+    )
