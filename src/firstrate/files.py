@@ -37,6 +37,12 @@ def write_json(target: Path, value: Any) -> None:
     write_text(target, json.dumps(value, indent=1, ensure_ascii=False) + "\n")
 
 
+def write_parquet(target: Path, frame: Any) -> None:
+    """Write a pandas DataFrame."""
+    with atomic(target) as scratch:
+        frame.to_parquet(scratch, index=False)
+
+
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 

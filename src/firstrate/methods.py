@@ -1,30 +1,11 @@
 """The methods by name: which class each one is, and which of a study's settings it takes."""
 
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
 
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, Expression, parse
 from firstrate.config import Config, ContentStudy, GivenNStudy, Knn
 from firstrate.errors import InputError, suggest
-
-Role = Literal["paper", "baseline", "yardstick", "ours", "user"]
-
-
-class Recipe(NamedTuple):
-    """How to build a method, known without importing it."""
-
-    module: str
-    attribute: str
-    params: dict[str, Any]
-    role: Role
-    seconds: float = 0.001
-    """A rough time for one cell, for cutting the work into shards."""
-    needs: Literal["", "prior", "attributes"] = ""
-    """Aggregates of other users' ratings, or the catalogue's attributes."""
-    fit_once: bool = False
-    """Fitting is dear or may be random, so a rule does it once for all shards."""
-    folder: str | None = None
-    """Where to look for a user's own module."""
+from firstrate.recipe import Recipe
 
 
 def content_methods(study: ContentStudy) -> dict[str, Recipe]:

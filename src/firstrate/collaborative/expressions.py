@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from itertools import combinations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from firstrate.errors import InputError, suggest
 
@@ -34,6 +34,20 @@ def steps(expression: Expression) -> Iterator[Step]:
     else:
         for part in expression.parts:
             yield from steps(part)
+
+
+def as_lists(expression: Expression) -> list[Any]:
+    """The form that JSON stores: `["mr", 2]`, or `[">", [part, ...]]`."""
+    if isinstance(expression, Step):
+        return list(expression)
+    return [expression.operator, [as_lists(part) for part in expression.parts]]
+
+
+def from_lists(stored: list[Any]) -> Expression:
+    head, rest = stored
+    return (
+        Step(head, rest) if isinstance(rest, int) else Combination(head, (*map(from_lists, rest),))
+    )
 
 
 def parse(text: str, expanders: Collection[str]) -> Expression:

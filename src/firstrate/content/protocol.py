@@ -50,8 +50,6 @@ class ContentProtocol:
     keep_predictions: bool = False
     prior: Callable[[str, Rows], Any] | None = None
     """What other users say of these items, for a method that starts from it."""
-    ask: Callable[[str, Rows, Floats, int], Rows] | None = None
-    """The order in which to ask for a user's pool. It is never shown a rating."""
 
     def evaluate(self, split: pd.DataFrame, sizes: Sequence[int]) -> pd.DataFrame:
         """One row for each of the split's users and folds, and each size."""
@@ -72,8 +70,6 @@ class ContentProtocol:
         items = Items(rows, attributes, sample["rating"].to_numpy(), prior)
         held_out = (sample["role"] == "test").to_numpy()
         pool, test = items.take(~held_out), items.take(held_out)
-        if self.ask:
-            pool = pool.take(self.ask(user, pool.rows, pool.attributes, max(sizes)))
         # The same seed for every method, so that `hybrid` equals its parts.
         seed = derive_seed(self.seed, "model", user, fold)
         for size in sizes:

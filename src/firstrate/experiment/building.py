@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from firstrate.errors import InputError, suggest
-from firstrate.methods import Recipe
+from firstrate.recipe import Recipe
 from firstrate.sources import module_file
 
 
@@ -20,7 +20,7 @@ def load_class(recipe: Recipe) -> Any:
     own_file = module_file(recipe.module, Path(recipe.folder)) if recipe.folder else None
     if own_file and recipe.folder not in sys.path:
         # On the path, so that the file can import its neighbours and its classes can be pickled.
-        sys.path.append(str(recipe.folder))
+        sys.path.insert(0, str(recipe.folder))
     module = import_module(recipe.module)
     if own_file and Path(getattr(module, "__file__", "")) != own_file:
         raise InputError(f"{own_file} has the name of an installed module. Rename it.")

@@ -5,6 +5,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parent.parent
 ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent.parent
 SNAKEFILE = ROOT / "Snakefile"
+SCRIPTS = ROOT / "scripts"
 PRESETS = ROOT / "workflow" / "presets"
 PROFILES = ROOT / "workflow" / "profiles"
 

@@ -1,6 +1,7 @@
 """Digests of what a result depends on: settings, input contents and code."""
 
 import json
+import sys
 import sysconfig
 import time
 from collections.abc import Iterable
@@ -15,7 +16,7 @@ from typing import Any
 import firstrate
 from firstrate.errors import InputError
 from firstrate.files import cache_folder, write_text
-from firstrate.methods import Recipe
+from firstrate.recipe import Recipe
 from firstrate.sources import import_closure, module_file, source_digest
 
 # The libraries whose releases can move a number, by import name.
@@ -40,18 +41,15 @@ def fingerprint(*parts: Any) -> str:
     return sha256(canonical(parts).encode()).hexdigest()[:16]
 
 
-def code_fingerprint(modules: Iterable[str]) -> str:
-    """Of our modules and all that they import, with the numeric libraries' versions."""
-    return _code_fingerprint(tuple(modules), None)
+def code_fingerprint(modules: Iterable[str], folder: Path | None = None) -> str:
+    """Of modules, ours or in `folder`, and all that they import, with the libraries' versions."""
+    return _code_fingerprint(tuple(modules), folder)
 
 
 @cache
 def _code_fingerprint(modules: tuple[str, ...], folder: Path | None) -> str:
     packages = {name.partition(".")[0] for name in import_closure(modules, folder)}
     libraries = {NUMERIC_LIBRARIES[name] for name in packages & NUMERIC_LIBRARIES.keys()}
-    if folder:
-        others = packages - NUMERIC_LIBRARIES.keys() - {"firstrate"}
-        libraries.update(found for name in others for found in _distributions().get(name, []))
     return fingerprint(source_digest(modules, folder), {it: _version(it) for it in libraries})
 
 
@@ -59,8 +57,21 @@ def recipe_fingerprint(recipe: Recipe) -> str:
     modules = [recipe.module, f"{recipe.module}.{recipe.attribute}"]
     if recipe.module == "firstrate":
         modules.append(firstrate.HOMES.get(recipe.attribute, ""))
-    code = _code_fingerprint(tuple(modules), _source_root(recipe))
-    return fingerprint(recipe.module, recipe.attribute, recipe.params, code)
+    root = _source_root(recipe)
+    code = code_fingerprint(modules, root)
+    libraries = _other_libraries(tuple(modules), root) if root else {}
+    return fingerprint(recipe.module, recipe.attribute, recipe.params, code, libraries)
+
+
+@cache
+def _other_libraries(modules: tuple[str, ...], root: Path) -> dict[str, str]:
+    """The versions of whatever else a user's method imports."""
+    closure = import_closure(modules, root)
+    ours = import_closure(name for name in closure if name.startswith("firstrate."))
+    packages = {name.partition(".")[0] for name in closure.keys() - ours.keys()}
+    packages -= {*NUMERIC_LIBRARIES, *sys.stdlib_module_names, "firstrate"}
+    foreign = [name for name in packages if name and not module_file(name, root)]
+    return {it: _version(it) for name in foreign for it in _distributions().get(name, [])}
 
 
 def _source_root(recipe: Recipe) -> Path | None:

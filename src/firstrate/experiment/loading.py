@@ -1,5 +1,6 @@
 """From a config file, or a preset's name, to a checked experiment."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +9,13 @@ from typing import Any
 import yaml
 
 from firstrate.collaborative.expressions import PAPER_EXPANDERS
-from firstrate.config import Config, ContentStudy, GivenNStudy
+from firstrate.config import Config, ContentStudy, GivenNStudy, Section
 from firstrate.errors import InputError, suggest
 from firstrate.experiment import bundle
 from firstrate.experiment.studies import ResolvedStudy, resolve_study
 from firstrate.experiment.validation import validate
-from firstrate.methods import Recipe, content_methods, expanders, own_methods
+from firstrate.methods import content_methods, expanders, own_methods
+from firstrate.recipe import Recipe
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,15 @@ class Experiment:
     """Where the config's relative paths start."""
     own: dict[str, Recipe]
     studies: dict[str, ResolvedStudy]
+
+    def portable(self, section: Section) -> dict[str, Any]:
+        """Settings as plain data, with paths relative again, so that a moved folder matches."""
+        plain = json.dumps(section.model_dump(), default=self._relative)
+        return dict(json.loads(plain))
+
+    def _relative(self, value: Any) -> str:
+        inside = isinstance(value, Path) and value.is_relative_to(self.folder)
+        return str(value.relative_to(self.folder) if inside else value)
 
 
 def find_config(name: str) -> Path:
@@ -45,7 +56,9 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(None, None, f"'{key.value}' is set twice", key.start_mark)
+                raise yaml.MarkedYAMLError(
+                    None, None, f"'{key.value}' is set twice", key.start_mark
+                )
             seen.add(str(key.value))
         return node
 

@@ -10,7 +10,8 @@ from firstrate.collaborative.expressions import Expression, paper_grid
 from firstrate.config import AnyStudy, Study
 from firstrate.errors import InputError, suggest
 from firstrate.experiment.validation import validate
-from firstrate.methods import Recipe, resolve
+from firstrate.methods import resolve
+from firstrate.recipe import Recipe
 
 MAX_VARIANTS = 200
 # These decide who is evaluated, on what and against what, which all variants must share.
@@ -30,7 +31,9 @@ def resolve_study(name: str, study: AnyStudy, own: dict[str, Recipe]) -> Resolve
     grid = paper_grid() if study.protocol == "given_n" else ["all_expansions"]
     names = [m for entry in study.methods for m in (grid if entry == "all_expansions" else [entry])]
     methods = {method: resolve(method, study, own) for method in names}
-    yardsticks = [m for m, it in methods.items() if isinstance(it, Recipe) and it.role == "yardstick"]
+    yardsticks = [
+        m for m, it in methods.items() if isinstance(it, Recipe) and it.role == "yardstick"
+    ]
     baselines = list(dict.fromkeys(study.baselines or [names[0], *yardsticks]))
     for baseline in baselines:
         if baseline not in methods:

@@ -1,0 +1,42 @@
+# Both papers' studies in small, on real MovieLens ratings that need no download.
+# docs/config.md describes every key. Paths are relative to this file.
+
+seed: 0
+
+datasets:
+  demo:
+    format: demo            # demo | table | movielens | netflix | yelp
+    min_item_ratings: 5
+  # Your own files. Name this data set in a study's `dataset` to use it.
+  # mine:
+  #   format: table
+  #   ratings: ratings.csv  # user, item, rating, optional timestamp
+  #   items: items.csv      # item, optional title, attribute columns
+  #   scale: {min: 1, max: 5, step: 1}
+
+# Your own methods, from an installed package or a Python file beside this one.
+# methods:
+#   my_ridge: {class: sklearn.linear_model.Ridge, params: {alpha: 3}}
+
+studies:
+  # Predict a user's ratings from their first few and the films' genres and decades.
+  taste:
+    protocol: content
+    dataset: demo
+    users: 100              # or: all
+    items_per_user: 50
+    folds: 3
+    sizes: [1, 2, 3, 5, 10, 20]
+    methods: [algo2, algo1, nb, rf, svr, dt, nn, constant, mean, shrunk, bayes, bayes_prior]
+
+  # Rank the catalogue from N of a user's ratings and everyone else's.
+  newcomers:
+    protocol: given_n
+    dataset: demo
+    users: 200              # in each fold
+    folds: 1
+    given: [2, 5, 10]
+    knn: {neighbors: 25, similarity: pearson, scoring: mean}
+    # all_expansions is the paper's grid: knn, mr5, mr2>ig2, mr2|ig2, mr5&ig100 and so on.
+    methods: [all_expansions, (mr2|lc2)>ig2, popular, knn_cosine, ease, newcomer]
+    # sweep: {knn.scoring: [mean, sum]}

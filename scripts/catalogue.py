@@ -1,0 +1,11 @@
+"""Export a data set's catalogue file."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake) as task:
+    from firstrate.serving.catalogue import write_catalogue
+
+    from firstrate.datasets.store import Prepared
+
+    prepared = Prepared(task.inputs["prepared"])
+    write_catalogue(prepared, task.attributes_file, task.settings["seed"], task.output)

@@ -1,0 +1,8 @@
+"""Judge the paper's claims."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake) as task:
+    from firstrate.analysis.claims import write_claims
+
+    write_claims(task.output.parent)

@@ -1,0 +1,16 @@
+"""Evaluate one collaborative method on one shard."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake) as task:
+    from firstrate.collaborative.protocol import evaluate_recommender
+    from firstrate.collaborative.training import Training
+    from firstrate.experiment.fitting import fitted_methods
+    from firstrate.experiment.shard_users import read_split
+    from firstrate.files import write_parquet
+
+    training = Training.open(task.inputs["index"])
+    [(name, model)] = fitted_methods(task, training).items()
+    sizes, keep = task.context["sizes"], task.settings["keep_predictions"]
+    cells = evaluate_recommender(training, read_split(task), sizes, name, model, keep)
+    write_parquet(task.output, cells)

@@ -1,0 +1,9 @@
+"""Download a release."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake, terminal=True) as task:
+    from firstrate.datasets.download import fetch
+    from firstrate.datasets.releases import Download
+
+    fetch(Download(*task.context["download"]), task.output)

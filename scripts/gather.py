@@ -1,0 +1,13 @@
+"""Join a study's shards into its scores and fits."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake) as task:
+    from pathlib import Path
+
+    from firstrate.experiment.gathering import read_cells, write_scores
+
+    # Those of an earlier run would not match the new scores.
+    task.output.with_name("predictions.parquet").unlink(missing_ok=True)
+    cells = read_cells(task.inputs["shards"], **task.context, **task.settings)
+    write_scores(cells, task.output, Path(snakemake.output.fits))

@@ -1,0 +1,8 @@
+"""Draw a study's figures."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake) as task:
+    from firstrate.report.figures import write_figures
+
+    write_figures(task.inputs["scores"].parent, task.output)

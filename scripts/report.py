@@ -1,0 +1,12 @@
+"""Write the report's pages."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake) as task:
+    import json
+
+    from firstrate.report.pages import write_pages
+
+    folders = {path.parent.name: path.parent for path in task.inputs["studies"]}
+    config = json.loads(task.settings["config"])
+    write_pages(folders, task.settings["datasets"], config, task.output.parent)

@@ -1,0 +1,8 @@
+"""Write a study's tables as CSV and LaTeX."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake) as task:
+    from firstrate.report.tables import write_tables
+
+    write_tables(task.inputs["scores"].parent, task.output)

@@ -1,0 +1,8 @@
+"""Test each method against the baselines."""
+
+from firstrate.experiment.running import running
+
+with running(snakemake) as task:
+    from firstrate.analysis.comparisons import write_tests
+
+    write_tests(task.output.parent)

@@ -1,0 +1,31 @@
+"""A split with its training items in the order that an asking strategy chooses."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from firstrate.content.asking import order
+from firstrate.content.prior import CrossFitted
+from firstrate.datasets.store import Texts
+
+
+def reorder(
+    split: pd.DataFrame,
+    strategy: str,
+    items: Texts,
+    attributes: NDArray[np.uint8],
+    priors: CrossFitted | None,
+) -> pd.DataFrame:
+    # The ratings are left behind here, so no strategy can see one.
+    samples = split[["user", "fold", "position"]].assign(
+        row=pd.Index(items).get_indexer(split["item"])
+    )
+    position = split["position"].copy()
+    for (user, _), sample in samples.groupby(["user", "fold"]):
+        own = attributes[sample["row"]].any(axis=0)
+        pool = sample.dropna().sort_values("position")
+        rows = pool["row"].to_numpy()
+        popularity = priors.for_user(user).counts[rows] if priors else None
+        asked = order(strategy, attributes[rows][:, own], popularity, len(rows))
+        position[pool.index[asked]] = np.arange(len(asked))
+    return split.assign(position=position)

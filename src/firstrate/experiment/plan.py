@@ -1,0 +1,89 @@
+"""Every job of an experiment, for the rules to look up."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from firstrate.errors import InputError
+from firstrate.experiment.data_jobs import plan_dataset
+from firstrate.experiment.jobs import Job
+from firstrate.experiment.loading import Experiment
+from firstrate.experiment.paths import OUTPUT
+from firstrate.experiment.sharding import shard_of
+from firstrate.experiment.study_jobs import plan_study
+
+
+class Plan:
+    def __init__(self, experiment: Experiment, locate: Callable[[str], Path] = Path) -> None:
+        """`locate` finds an output's path on disk, which differs under a module's prefix."""
+        config = experiment.config
+        self.experiment = experiment
+        self.locate = locate
+        self.datasets = {
+            name: plan_dataset(name, dataset, experiment.folder, config.seed)
+            for name, dataset in config.datasets.items()
+        }
+        self.studies = {
+            name: plan_study(study, experiment, self.datasets[study.settings.dataset], locate)
+            for name, study in experiment.studies.items()
+        }
+        results = [job for study in self.studies.values() for job in study.published]
+        self.report = Job(
+            "report",
+            {},
+            {
+                "datasets": list(self.datasets),
+                # Text, so that the page keeps the order of the keys.
+                "config": json.dumps(experiment.portable(config)),
+            },
+            {
+                "studies": [job for job in results if job.rule == "describe"],
+                "results": results,
+                "cards": [data.card for data in self.datasets.values()],
+            },
+            cells=sum(job.cells for job in results if job.rule == "gather"),
+        )
+        self.catalogues = [data.catalogue for data in self.datasets.values()]
+        self._jobs: dict[str, Job] = {}
+        pending = [self.report, *self.catalogues]
+        while pending:
+            job = pending.pop()
+            if self._jobs.setdefault(job.output, job) is job:
+                pending += job.parents
+
+    def job(self, rule: str, wildcards: Mapping[str, str]) -> Job:
+        output = OUTPUT[rule].format(**wildcards)
+        if output in self._jobs:
+            return self._jobs[output]
+        if rule == "evaluate":
+            # A cluster job plans again, and may by then group the sizes in another way.
+            study = self.studies[wildcards["study"]]
+            for family in study.families:
+                if family.key == wildcards["key"]:
+                    part = int(wildcards["shard"]), int(wildcards["shards"])
+                    return shard_of(family, study.users, wildcards["sizes"], *part)
+        raise InputError(
+            f"{output} is no output of this config. If the config, an input or the code changed "
+            "during the run, run the same command again."
+        )
+
+    def statement_of_work(self) -> list[str]:
+        """A line a study: how much there is, and how much of that is still to do."""
+        lines = []
+        for name, jobs in self.studies.items():
+            study = self.experiment.studies[name]
+            settings = study.settings
+            to_do = [shard for shard in jobs.shards if not self.locate(shard.output).exists()]
+            cells = sum(shard.cells for shard in to_do)
+            factors = {
+                "methods": len(study.methods),
+                "sizes": len(settings.sizes),
+                "users": settings.users,
+                "folds": settings.folds,
+                "variants": len(study.variants),
+            }
+            shape = " x ".join(f"{n} {what}" for what, n in factors.items() if n != 1)
+            amount = "" if settings.users == "all" else f"{cells:,} cells in "
+            work = f"{amount}{len(to_do)} of {len(jobs.shards)} shards" if to_do else "nothing"
+            lines.append(f"{name}: {shape}; {work} to evaluate")
+        return lines
