@@ -1,56 +1,123 @@
-"""The table of aggregates that `bayes_prior` starts from."""
+"""The table of aggregates that `bayes_prior` starts from, and its cross-fitting."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from threadpoolctl import threadpool_limits
 
+from firstrate.content.aggregates import Observed, audiences, fit_biases, taste_factors, traits
+from firstrate.content.belief import GENEROSITY
+from firstrate.content.liking import Floats, to_liking
 from firstrate.datasets.store import Prepared, Ratings
 from firstrate.files import atomic
 from firstrate.scale import Scale
-from firstrate.seeds import name_keys
+from firstrate.seeds import generator, name_keys
 
-GROUPS = 10
+# The mean of one rating is that rating, and the mean of two tells each rater the other's.
+MIN_RATERS = 3
+AUDIENCES = 12
+TASTE_FACTORS = 6
+# How far one user may depart from the crowd in their regard for acclaim, popularity and audience.
+ACCLAIM_DOUBT = 0.27
+POPULARITY_DOUBT = 0.016
+AUDIENCE_DOUBT = 0.058
+# Biases use every rating. Factors gain little beyond this many.
+FACTOR_RATINGS = 5_000_000
+# Leaving a group out costs accuracy where users are few, and time where they are many.
+GROUPS, GROUPS_OF_MANY, MANY_USERS = 20, 5, 20_000
 
 
 @dataclass(frozen=True)
 class Prior:
     table: NDArray[np.float32]
+    """One row an item: an average user's liking, its variance, then factors."""
     counts: NDArray[np.int32]
+    """How many users rated each item."""
 
-    def rows(self, items: ArrayLike) -> NDArray[np.float64]:
+    def rows(self, items: ArrayLike) -> Floats:
+        """What `bayes_prior` takes as `prior` for these rows of the catalogue."""
         return self.table[np.asarray(items, np.intp)].astype(np.float64)
 
 
 def learn_prior(ratings: Ratings, attributes: NDArray[np.uint8], scale: Scale, seed: int) -> Prior:
-    counts = np.bincount(ratings.item, minlength=len(attributes))
-    sums = np.bincount(ratings.item, ratings.value, len(attributes))
-    means = np.where(counts >= 3, (sums + 5 * scale.typical) / (counts + 5), scale.typical)
-    return Prior(means[:, None].astype(np.float32), counts.astype(np.int32))
+    """Aggregate `ratings`. Those of an item with under `MIN_RATERS` are counted but never read."""
+    counts = np.bincount(ratings.item, minlength=len(attributes)).astype(np.int32)
+    data = _observed(ratings, counts >= MIN_RATERS, scale)
+    typical = float(to_liking(scale, scale.typical))
+    table = np.zeros((len(counts), 4 + AUDIENCES + TASTE_FACTORS), np.float32)
+    if data.rated.nnz == 0:
+        table[:, :2] = typical, GENEROSITY**2
+        return Prior(table, counts)
+
+    # One thread, because the order of a sum would otherwise follow the machine.
+    with threadpool_limits(1):
+        popularity = np.log(counts + 2.0)
+        popularity -= np.average(popularity, weights=counts)
+        item_traits = traits(attributes, popularity)
+        biases = fit_biases(data, item_traits, typical)
+        acclaim = biases.item - np.average(biases.item, weights=counts)
+
+        stride = -(-data.rated.nnz // FACTOR_RATINGS)
+        data = data.every(stride)
+        sampled = biases._replace(
+            user=biases.user[::stride], user_weight=biases.user_weight[::stride]
+        )
+        random = generator(seed, "prior")
+        audience = audiences(data.rated, AUDIENCES, random)
+        hints = np.column_stack([0.1 * audience, 0.5 * acclaim, 0.03 * popularity])
+        tastes = taste_factors(data, sampled, hints, TASTE_FACTORS, random)
+    factors = [ACCLAIM_DOUBT * acclaim, POPULARITY_DOUBT * popularity, AUDIENCE_DOUBT * audience]
+    table[:] = np.column_stack([biases.item, biases.item_variance, *factors, tastes])
+    return Prior(table, counts)
 
 
-def _groups(seed: int, users: ArrayLike) -> NDArray[np.uint8]:
-    return (name_keys(seed, "prior group", np.asarray(users, object)) % GROUPS).astype(np.uint8)
+def _observed(ratings: Ratings, readable: NDArray[np.bool_], scale: Scale) -> Observed:
+    kept = readable[ratings.item]
+    users = ratings.user[kept]
+    present = np.bincount(users) > 0
+    rows = (np.cumsum(present, dtype=np.int32) - 1)[users]
+    shape = int(present.sum()), len(readable)
+    entries = to_liking(scale, ratings.value[kept]), (rows, ratings.item[kept])
+    likings = sparse.csr_array(entries, shape)
+    rated = sparse.csr_array((np.ones(likings.nnz), likings.indices, likings.indptr), shape)
+    return Observed(rated, likings)
+
+
+def _groups(seed: int, users: Iterable[str], count: int) -> NDArray[np.uint8]:
+    return (name_keys(seed, "prior group", users) % np.uint64(count)).astype(np.uint8)
 
 
 def write_cross_fitted(prepared: Prepared, attributes_file: Path, seed: int, target: Path) -> None:
+    """Hash the users into groups, and learn each group's prior from the other groups alone."""
     ratings, attributes = prepared.ratings(), prepared.attributes(attributes_file).matrix
-    groups = _groups(seed, prepared.users)[ratings.user]
-    priors = [
-        learn_prior(Ratings(*(c[groups != g] for c in ratings)), attributes, prepared.scale, seed)
-        for g in range(GROUPS)
-    ]
+    count = GROUPS if len(prepared.users) < MANY_USERS else GROUPS_OF_MANY
+    groups = _groups(seed, prepared.users, count)[ratings.user]
+    arrays: dict[str, ArrayLike] = {"seed": str(seed), "groups": count}
+    for group in range(count):
+        others = groups != group
+        prior = learn_prior(
+            Ratings(*(column[others] for column in ratings)), attributes, prepared.scale, seed
+        )
+        arrays |= {f"table{group}": prior.table, f"counts{group}": prior.counts}
     with atomic(target) as scratch, scratch.open("wb") as file:
-        tables, counts = [p.table for p in priors], [p.counts for p in priors]
-        np.savez(file, seed=str(seed), tables=tables, counts=counts)
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 class CrossFitted:
+    """The file that `write_cross_fitted` wrote."""
+
     def __init__(self, path: Path) -> None:
         with np.load(path) as file:
             self._seed = int(str(file["seed"]))
-            self._priors = list(map(Prior, file["tables"], file["counts"]))
+            self._priors = [
+                Prior(file[f"table{group}"], file[f"counts{group}"])
+                for group in range(int(file["groups"]))
+            ]
 
     def for_user(self, user: str) -> Prior:
-        return self._priors[_groups(self._seed, [user])[0]]
+        """A prior to which this user contributed nothing."""
+        return self._priors[_groups(self._seed, [user], len(self._priors))[0]]
