@@ -1,0 +1,203 @@
+"""Profile expansion: growing a profile by an expression, then asking the kNN."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from time import perf_counter
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firstrate.collaborative import expanders as steps
+from firstrate.collaborative.expressions import (
+    PAPER_EXPANDERS,
+    SERIAL,
+    UNION,
+    Expression,
+    Step,
+)
+from firstrate.collaborative.item_similarity import ItemSimilarity
+from firstrate.collaborative.knn import Neighbourhood, UserKNN, in_item_order
+from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.ranking import (
+    Scored,
+    best,
+    checked_scores,
+    item_ties,
+    mask,
+    tie_salt,
+)
+from firstrate.collaborative.training import Training
+
+Value = TypeVar("Value")
+State = frozenset[tuple[int, float]]
+Added = dict[int, float]
+"""The items added to the shown profile, with their assumed ratings."""
+
+
+class Expansions:
+    """Any number of expansions of one shown profile. Work that they share is done once."""
+
+    def __init__(
+        self,
+        knn: UserKNN,
+        similarity: ItemSimilarity,
+        expanders: Mapping[str, Any],
+        shown: Profile,
+    ) -> None:
+        self._knn, self._similarity, self._expanders = knn, similarity, expanders
+        self._training = training = knn.training_
+        shown = in_item_order(training, shown)
+        self._shown = dict(zip(shown.items.tolist(), shown.ratings.tolist(), strict=True))
+        self._salt, self._ties = tie_salt(training, shown), item_ties(training, shown)
+        self._done: dict[Hashable, tuple[Any, float]] = {}
+        self._charged: dict[Hashable, float] = {}
+
+    def score(self, expression: Expression | None) -> tuple[Scored, float]:
+        """The kNN's scores after expansion, and the seconds they would take with nothing shared."""
+        self._charged = {}
+        scored = self._knn.scored(self._neighbourhood(self._state(self.added(expression))))
+        return scored, sum(self._charged.values())
+
+    def added(self, expression: Expression | None, before: Added | None = None) -> Added:
+        """What `expression` adds to the shown profile and the items `before`, with those."""
+        before = before or {}
+        if expression is None:
+            return before
+        if isinstance(expression, Step):
+            return before | self._step(expression, self._state(before))
+        if expression.operator == SERIAL:
+            for part in expression.parts:
+                before = self.added(part, before)
+            return before
+        votes: dict[int, list[float]] = {}
+        for part in expression.parts:
+            for item, rating in self.added(part, before).items():
+                votes.setdefault(item, []).append(rating)
+        needed = 1 if expression.operator == UNION else len(expression.parts)
+        return before | {
+            item: sum(ratings) / len(ratings)
+            for item, ratings in votes.items()
+            if len(ratings) >= needed and item not in before
+        }
+
+    @staticmethod
+    def _state(added: Added) -> State:
+        """A key for a profile, equal for expressions that arrive at the same one."""
+        return frozenset(added.items())
+
+    def _once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if key not in self._done:
+            start = perf_counter()
+            self._done[key] = compute(), perf_counter() - start
+        value, self._charged[key] = self._done[key]
+        return value
+
+    def _profile(self, state: State) -> Profile:
+        pairs = sorted([*self._shown.items(), *state])
+        items = np.array([item for item, _ in pairs], np.int64)
+        return Profile(items, np.array([rating for _, rating in pairs], np.float64))
+
+    def _neighbourhood(self, state: State) -> Neighbourhood:
+        return self._once(
+            ("neighbours", state), lambda: self._knn.neighbourhood(self._profile(state), self._salt)
+        )
+
+    def _affinity(self, state: State) -> steps.Affinity:
+        return self._once(
+            ("affinity", state),
+            lambda: steps.affinity(self._training, self._similarity, self._profile(state)),
+        )
+
+    def _step(self, step: Step, state: State) -> Added:
+        name, count = step
+        if name in PAPER_EXPANDERS:
+            candidates = self._candidates(name, state)
+
+            def choose() -> Added:
+                places = self._best(Scored(candidates.items, candidates.scores), state, count)
+                return _as_added(candidates.items[places], candidates.ratings[places])
+
+            return self._once((step, state), choose)
+
+        training, model = self._training, self._expanders[name]
+        if hasattr(model, "expand"):
+
+            def ask() -> Added:
+                answer = model.expand(self._profile(state), count)
+                profile = self._profile(state)
+                return _as_added(*steps.checked_expansion(training, name, answer, profile, count))
+
+            return self._once((step, state), ask)
+
+        scored = self._once(
+            ("scores", name, state),
+            lambda: checked_scores(name, model.score(self._profile(state)), len(training.items)),
+        )
+
+        def rate_best() -> Added:
+            items, profile = scored.items[self._best(scored, state, count)], self._profile(state)
+            return _as_added(items, steps.assumed_ratings(training, name, model, profile, items))
+
+        return self._once((step, state), rate_best)
+
+    def _candidates(self, name: str, state: State) -> steps.Candidates:
+        training, key = self._training, ("candidates", name, state)
+        if name == "ig":
+            sums = self._affinity(state)
+            return self._once(key, lambda: steps.item_global(training, sums))
+        near = self._neighbourhood(state)
+        if name == "mr":
+            return steps.most_rated(near)
+        if name == "ln":
+            return steps.local_neighbours(near, self._affinity(state))
+        return self._once(key, lambda: steps.local_clustering(training, near, self._profile(state)))
+
+    def _best(self, scored: Scored, state: State, count: int) -> NDArray[np.int64]:
+        known = np.array([*self._shown, *dict(state)], np.int64)
+        return best(*scored, mask(known, len(self._training.items)), self._ties, count)
+
+
+def _as_added(items: NDArray[np.int64], ratings: NDArray[np.float64]) -> Added:
+    return dict(zip(items.tolist(), ratings.tolist(), strict=True))
+
+
+class ExpandedKNN:
+    """The kNN on an expanded profile, as a method of its own.
+
+    `knn` holds the arguments of `UserKNN`. `expanders` holds a fitted method for each step of
+    `expression` that is not one of the paper's four.
+    """
+
+    def __init__(
+        self,
+        expression: Expression | None,
+        knn: Mapping[str, Any],
+        expanders: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.expression = expression
+        self.knn = dict(knn)
+        self.expanders = dict(expanders or {})
+
+    def fit(self, training: Training) -> Self:
+        self.knn_ = UserKNN(**self.knn).fit(training)
+        vars(self).pop("_similarity", None)
+        return self
+
+    def score(self, profile: Profile) -> NDArray[np.float64]:
+        return self.knn_.spread(self._expansions(profile).score(self.expression)[0])
+
+    def added(self, profile: Profile) -> Profile:
+        """The items that the expression adds, in the order chosen, and their assumed ratings."""
+        added = self._expansions(profile).added(self.expression)
+        return Profile(np.array(list(added), np.int64), np.round(list(added.values()), 9))
+
+    @cached_property
+    def _similarity(self) -> ItemSimilarity:
+        return ItemSimilarity(self.knn_.training_)
+
+    def _expansions(self, profile: Profile) -> Expansions:
+        return Expansions(self.knn_, self._similarity, self.expanders, profile)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_similarity"}
