@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from firstrate.content import prior
 from firstrate.content.bayes import BayesRegressor
 from firstrate.content.bayes_prior import PriorBayesRegressor
 from firstrate.content.liking import to_rating
@@ -36,7 +37,8 @@ def world():
 def test_biases_and_factors_recover_what_was_planted(world):
     table = learn_prior(world.ratings, world.attributes, SCALE, 0).rows(np.arange(58))
     assert np.corrcoef(to_rating(SCALE, table[:, 0]), world.quality[:58])[0, 1] > 0.95
-    covariance, camps = table[:, 2:] @ table[:, 2:].T, np.outer(world.camp[:58], world.camp[:58])
+    tastes, camp = table[:, -prior.TASTE_FACTORS :], world.camp[:58]
+    covariance, camps = tastes @ tastes.T, np.outer(camp, camp)
     assert np.corrcoef(covariance.ravel(), camps.ravel())[0, 1] > 0.9
 
 

@@ -47,7 +47,7 @@ class Questions:
 
     def _merits(self) -> Floats:
         if self._strategy == "informative":
-            # The fall in variance, summed over the pool. Rounded, so that float noise breaks no tie.
+            # The fall in variance over the pool, rounded so that float noise breaks no tie.
             joint = self._covariance
             return np.round(np.einsum("ij,ij->i", joint, joint) / (joint.diagonal() + NOISE**2), 11)
         if self._strategy == "resolving":

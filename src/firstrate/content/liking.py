@@ -37,7 +37,7 @@ def _grid(scale: Scale) -> tuple[Scale, Floats, Floats]:
     """The scale, coarsened if it is nearly continuous, its levels, and the likings between them."""
     if scale.levels > MAX_LEVELS:
         scale = scale._replace(step=scale.span / (MAX_LEVELS - 1))
-    levels = np.round(scale.min + scale.step * np.arange(scale.levels), 9)
+    levels = scale.snap(np.linspace(scale.min, scale.max, scale.levels))
     return scale, levels, to_liking(scale, levels[1:] - scale.step / 2)
 
 
