@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from firstrate.datasets.cells import MISSING, number, quoted
-from firstrate.datasets.tables import Layout, Row, Table, is_comment
+from firstrate.datasets.tables import Layout, Row, Table
 from firstrate.errors import InputError
 
 Names = Mapping[str, Sequence[Sequence[str]]]
@@ -64,15 +64,7 @@ def _matches(cells: list[str], tiers: Sequence[Sequence[str]], chosen: str | Non
     return []
 
 
-def _first_row(table: Table) -> Row:
-    """The first row that is no title or comment."""
-    if not table.head:
-        raise InputError(f"{table.label} is empty. Check that it is the right file.")
-    rows = [row for row in table.head if not is_comment(row[1])] or table.head
-    return next((row for row in rows if sum(map(bool, row[1])) > 1), rows[0])
-
-
-def find_header(table: Table, names: Names, chosen: Mapping[str, str]) -> Row | None:
+def _find_header(table: Table, names: Names, chosen: Mapping[str, str]) -> Row | None:
     """The row near the top that names the most columns. Further down, one name may be chance."""
     named = {role: name for role, name in chosen.items() if not name.isdecimal()}
 
@@ -81,9 +73,15 @@ def find_header(table: Table, names: Names, chosen: Mapping[str, str]) -> Row | 
         count = len({found[0] for found in matches if found})
         return count if count > 1 or row == first else 0
 
-    first = _first_row(table)
+    first = table.first_row()
     best = max(table.head, key=known)
     return best if known(best) else None
+
+
+def named_roles(table: Table, names: Names, chosen: Mapping[str, str]) -> set[str]:
+    """The roles that the table's header names."""
+    _, cells = _find_header(table, names, chosen) or (0, [])
+    return {role for role, tiers in names.items() if _matches(cells, tiers, chosen.get(role))}
 
 
 def find_layout(
@@ -91,11 +89,11 @@ def find_layout(
 ) -> Layout:
     """`order` is the roles of a file without a header; the first `required` must be present."""
     chosen = {role: name for role, name in chosen.items() if role in names}
-    header = find_header(table, names, chosen)
-    line, cells = header or _first_row(table)
+    header = _find_header(table, names, chosen)
+    line, cells = header or table.first_row()
     if header is None and _is_data(table, cells, order, chosen):
         cells = [str(index + 1) for index in range(len(cells))]
-        usual = {role: cell for role, cell in zip(order, cells, strict=False)}
+        usual = dict(zip(order, cells, strict=False))
         usual = {role: cell for role, cell in usual.items() if cell not in chosen.values()}
         layout, chosen = Layout(cells, line, False, {}), usual | chosen
     else:

@@ -1,4 +1,4 @@
-"""The known releases, and which files a data set needs. The Snakefile imports this: keep it light."""
+"""The known releases, and the files that a data set needs. Light, as the Snakefile imports it."""
 
 import re
 from pathlib import Path

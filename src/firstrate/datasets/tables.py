@@ -44,6 +44,13 @@ class Table(ABC):
         rows = ((line, [cell.strip() for cell in cells]) for line, cells in self.rows())
         return list(islice((row for row in rows if any(row[1])), HEAD_ROWS))
 
+    def first_row(self) -> Row:
+        """The first row that is no heading or comment."""
+        if not self.head:
+            raise InputError(f"{self.label} is empty. Check that it is the right file.")
+        rows = [row for row in self.head if not _is_comment(row[1])] or self.head
+        return next((row for row in rows if sum(map(bool, row[1])) > 1), rows[0])
+
     def place(self, line: int) -> str:
         return f"{self.label}, {self.unit} {line}"
 
@@ -84,14 +91,14 @@ def data(rows: Iterable[Row], layout: Layout) -> Iterator[Row]:
         if line < layout.first_line or not "".join(cells).strip():
             continue
         first = cells[0].strip()
-        if first.startswith("#") and is_comment(cells):
+        if first.startswith("#") and _is_comment(cells):
             continue
         if layout.has_header and first == names[0] and [cell.strip() for cell in cells] == names:
             continue
         yield row
 
 
-def is_comment(cells: list[str]) -> bool:
+def _is_comment(cells: list[str]) -> bool:
     """An id such as #12 starts no comment."""
     first = cells[0].strip()
     return first.startswith("# ") or (first.startswith("#") and not "".join(cells[1:]).strip())

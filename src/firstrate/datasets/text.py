@@ -23,6 +23,11 @@ class Block(NamedTuple):
     data: bytes
     """Lines that each end with a line feed."""
 
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """The number and text of each line that is not blank."""
+        numbered = enumerate(self.data.decode().split("\n"), self.first_line)
+        return ((number, text) for number, text in numbered if text.strip())
+
 
 def blocks(stream: Stream, label: str, encoding: str | None = None) -> Iterator[Block]:
     line, rest = 1, b""
@@ -42,10 +47,8 @@ def blocks(stream: Stream, label: str, encoding: str | None = None) -> Iterator[
 
 
 def lines(stream: Stream, label: str, encoding: str | None = None) -> Iterator[tuple[int, str]]:
-    """The number and text of each line that is not blank."""
     for block in blocks(stream, label, encoding):
-        numbered = enumerate(block.data.decode().split("\n"), block.first_line)
-        yield from ((number, text) for number, text in numbered if text.strip())
+        yield from block.lines()
 
 
 def _utf8_chunks(stream: Stream, label: str, encoding: str | None) -> Iterator[bytes]:

@@ -1,0 +1,93 @@
+"""A person's own few ratings, typed by hand."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from firstrate.datasets.cells import MISSING, number, quoted
+from firstrate.datasets.columns import OWN_RATINGS, find_layout, named_roles
+from firstrate.datasets.table_files import open_table
+from firstrate.datasets.tables import Layout, Table, data
+from firstrate.errors import InputError
+
+MAX_ROWS = 100_000
+
+
+class OwnRating(NamedTuple):
+    line: int
+    item: str
+    """An id or a title, as typed."""
+    rating: float
+
+
+def read_own_ratings(path: Path) -> list[OwnRating]:
+    """The rows of an `item, rating` file, in order, less those with an empty rating.
+
+    The caller checks items against the catalogue, and ratings against the scale.
+    """
+    if not path.is_file():
+        raise InputError(f"{path} does not exist. Write one `item, rating` a line into it.")
+    table = open_table(path, lambda sheet: "rating" in named_roles(sheet, OWN_RATINGS, {}))
+    layout = _layout(table)
+    ratings: list[OwnRating] = []
+    for line, cells in data(table.rows(), layout):
+        item, text = _item_and_rating(table, layout, line, cells)
+        if text.lower() in MISSING:
+            continue
+        if (rating := number(text)) is None:
+            raise InputError(
+                f"{table.place(line)}: the rating {quoted(text)} is not a number. "
+                "Write `item, rating`, such as `Heat, 4.5`."
+            )
+        if not item:
+            raise InputError(f"{table.place(line)}: the rating has no item. Add an id or a title.")
+        if len(ratings) == MAX_ROWS:
+            raise InputError(f"{path} has over {MAX_ROWS:,} ratings, the limit for one person.")
+        ratings.append(OwnRating(line, item, rating))
+    if not ratings:
+        raise InputError(f"{path} holds no ratings. Write one `item, rating` a line into it.")
+    return ratings
+
+
+def _layout(table: Table) -> Layout:
+    roles = named_roles(table, OWN_RATINGS, {})
+    line, cells = table.first_row()
+    filled = [cell for cell in cells if cell]
+    if len(roles) == 2 or (roles and number(filled[-1]) is None):
+        return find_layout(table, OWN_RATINGS, {}, ("item", "rating"), required=2)
+    # A heading above the first rating is skipped, unless it looks like a rating itself.
+    slips = [at for at, row in table.head if at < line and re.search(r"\W\d\d?$", row[0])]
+    return Layout(["1", "2"], min([line, *slips]), False, {"item": 0, "rating": 1})
+
+
+def _item_and_rating(table: Table, layout: Layout, line: int, cells: list[str]) -> tuple[str, str]:
+    width, item, rating = len(layout.names), layout.roles["item"], layout.roles["rating"]
+    while len(cells) > width and not cells[-1].strip():
+        cells = cells[:-1]
+    if len(cells) == 1:
+        raise InputError(
+            f"{table.place(line)}: {quoted(cells[0].strip())} has no rating after it. Write "
+            "`item, rating`, with the same separator on every line."
+        )
+    if (surplus := len(cells) - width) > 0 and table.separator:
+        # The separator is then part of the title, unless one of its pieces could be the rating.
+        pieces = cells[item : item + surplus + 1]
+        doubtful = pieces[-1] if item < rating else pieces[0]
+        if table.separator != " " and re.fullmatch(r"\d\d?(\.\d+)?", doubtful.strip()):
+            raise InputError(
+                f"{table.place(line)}: {quoted(table.separator.join(cells))} can be read in two "
+                "ways. Write `item, rating` with a decimal point, and put double quotes around "
+                "a title that holds the separator."
+            )
+        cells = [*cells[:item], _title(pieces, table.separator), *cells[item + surplus + 1 :]]
+    cells = table.fitted((line, cells), width)[1]
+    return cells[item].strip(), cells[rating].strip()
+
+
+def _title(pieces: list[str], separator: str) -> str:
+    """Splitting lost the space after each separator. The one in 20,000 never had any."""
+    title = pieces[0]
+    for piece in pieces[1:]:
+        in_number = title[-1:].isdigit() and re.match(r"\d{3}\b", piece)
+        title += separator.strip() + ("" if in_number and separator == "," else " ") + piece
+    return title
