@@ -1,0 +1,142 @@
+"""Claims as comparisons named in advance, and the one rule that judges them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from firstrate.analysis.scores import Scores
+from firstrate.analysis.statistics import ALPHA, Floats, Sample, average, ratio_interval
+from firstrate.analysis.study import direction, spans
+
+SUPPORTED, CONTRADICTED, INCONCLUSIVE = "supported", "contradicted", "inconclusive"
+NOT_TESTED = "not tested by this run"
+# The hypercube paper's Table 9 calls gaps of up to 2.9% no difference, and those from 3.8% real.
+MARGIN = 0.03
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A method's relative gain over a rival, said to lie above `floor` and below `ceiling`.
+
+    Several pairs are averaged, as far as the run has both of a pair's methods. So are the sizes.
+    """
+
+    pairs: Sequence[tuple[str, str]]
+    sizes: range
+    floor: float = 0
+    ceiling: float | None = None
+    metric: str | None = None
+    rival_sizes: range | None = None
+    title: str | None = None
+
+    @property
+    def label(self) -> str:
+        return self.title or " against ".join(self.pairs[0])
+
+    @property
+    def expectation(self) -> str:
+        if self.ceiling is not None:
+            return f"within {self.ceiling:.0%}"
+        if self.floor < 0:
+            return f"at most {-self.floor:.0%} worse"
+        return f"over {self.floor:.0%} better" if self.floor else "better"
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: str
+    statement: str
+    published: str
+    comparisons: Sequence[Comparison]
+    needs: Sequence[str] = ()
+    """Methods without which the other comparisons would not be the claim."""
+    domain: str | None = None
+    """The one kind of item that the paper says this of."""
+
+
+def beats(method: str, rivals: Sequence[str], sizes: range, floor: float = 0) -> list[Comparison]:
+    return [Comparison([(method, rival)], sizes, floor) for rival in rivals]
+
+
+def matches(method: str, rivals: Sequence[str], sizes: range) -> list[Comparison]:
+    return [Comparison([(method, rival)], sizes, -MARGIN, MARGIN) for rival in rivals]
+
+
+def overall(verdicts: Sequence[str]) -> str:
+    if not verdicts:
+        return NOT_TESTED
+    if CONTRADICTED in verdicts:
+        return CONTRADICTED
+    return SUPPORTED if set(verdicts) == {SUPPORTED} else INCONCLUSIVE
+
+
+def record(claim: Claim, verdict: str, note: str, comparisons: Sequence[Any] = ()) -> dict:
+    facts = {"id": claim.id, "statement": claim.statement, "published": claim.published}
+    counts = {"planned": len(claim.comparisons), "comparisons": list(comparisons)}
+    return facts | {"verdict": verdict, "note": note} | counts
+
+
+def judge(claim: Claim, scores: Scores, variant: str, domain: str | None = None) -> dict:
+    if domain and claim.domain not in (None, domain):
+        return record(claim, NOT_TESTED, f"The claim is about {claim.domain}, not {domain}.")
+    if absent := [method for method in claim.needs if method not in scores.study.named]:
+        return record(claim, NOT_TESTED, f"The study lacks {', '.join(absent)}.")
+    found = [(c, _paired_scores(c, scores, variant)) for c in claim.comparisons]
+    run = [(comparison, data) for comparison, data in found if data]
+    measured = [_measure(comparison, *data, ALPHA / len(run)) for comparison, data in run]
+    lacking = [comparison for comparison, data in found if not data]
+    note = ""
+    if lacking:
+        labels = "; ".join(comparison.label for comparison in lacking)
+        ranges = filter(None, (lacking[0].sizes, lacking[0].rival_sizes))
+        where = " and ".join(spans(sizes) for sizes in ranges)
+        note = f"Not run: {labels} ({scores.study.size_symbol} = {where})."
+    return record(claim, overall([row["verdict"] for row in measured]), note, measured)
+
+
+def _paired_scores(
+    comparison: Comparison, scores: Scores, variant: str
+) -> tuple[Floats, Floats, dict[str, Any]] | None:
+    named = scores.study.named
+    metric = comparison.metric or scores.study.metric
+    pairs = [(named[a], named[b]) for a, b in comparison.pairs if a in named and b in named]
+    wanted = comparison.sizes, comparison.rival_sizes or comparison.sizes
+    sizes = [[size for size in scores.sizes if size in span] for span in wanted]
+    if not (pairs and all(sizes)):
+        return None
+    ours, theirs = (
+        average(np.array([scores.pooled(variant, m, at, metric) for m in methods]), axis=0)
+        for methods, at in zip(zip(*pairs, strict=True), sizes, strict=True)
+    )
+    both = ~np.isnan(ours + theirs)
+    where = " against ".join(dict.fromkeys(map(spans, sizes)))
+    facts = {"metric": metric, "sizes": where, "pairs": pairs}
+    return (ours[both], theirs[both], facts) if both.any() else None
+
+
+def _measure(
+    comparison: Comparison, ours: Floats, theirs: Floats, facts: dict[str, Any], alpha: float
+) -> dict[str, Any]:
+    sign = direction(facts["metric"])
+    verdicts = []
+    for bound, side in ((comparison.floor, 1), (comparison.ceiling, -1)):
+        if bound is not None:
+            slack = Sample.of(side * (sign * (ours - theirs) - bound * theirs))
+            shown = SUPPORTED if slack.mean > 0 else CONTRADICTED
+            verdicts.append(shown if slack.p() < alpha else INCONCLUSIVE)
+    paired = Sample.of(ours - theirs)
+    ratios = ratio_interval(ours, theirs, alpha)
+    return facts | {
+        "label": comparison.label,
+        "expected": comparison.expectation,
+        "users": len(ours),
+        "mean": float(ours.mean()),
+        "rival_mean": float(theirs.mean()),
+        "difference": float(paired.mean),
+        "difference_interval": [*map(float, paired.interval(alpha))] if len(ours) > 1 else None,
+        "gain": float(sign * paired.mean / theirs.mean()) if theirs.any() else None,
+        "gain_interval": ratios and sorted(sign * (ratio - 1) for ratio in ratios),
+        "verdict": overall(verdicts),
+    }
