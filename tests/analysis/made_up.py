@@ -148,7 +148,7 @@ def make_results(
         "left_out": {} if content else dict.fromkeys(sizes, 0),
         "card": CARD | (card or {}),
         "attributes": ATTRIBUTES if content else None,
-        "dataset_settings": {"format": "movielens"},
+        "dataset_settings": {"format": "movielens", "attributes": {"threshold": 0.5}},
         "versions": {"firstrate": "0.1.0", "numpy": np.__version__},
         "fingerprint": "0123456789abcdef",
     }

@@ -1,0 +1,92 @@
+"""A data set's card: its figures and tables, with a manifest for its page."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from firstrate.files import atomic, read_json, write_json
+from firstrate.report.charts import frame, house_style, plain_ticks, save
+from firstrate.report.colours import DATA
+from firstrate.report.table import RATINGS, Column, Table
+from firstrate.report.table_files import save_table
+
+HEIGHT = 2.3
+LEFT = 0.98
+MAX_TICKED_LEVELS = 11
+
+
+def write_card(card_json: Path, attributes_json: Path, folder: Path) -> None:
+    card, attributes = read_json(card_json), read_json(attributes_json)
+    counts, users = np.array(card["ratings_per_user"]).T
+    few = users[counts < 10].sum()
+    tail = (
+        f"{few:,} of {users.sum():,} users ({few / users.sum():.1%}) have fewer than 10 ratings. "
+        "Both axes are logarithmic. As the hypercube paper's Figure 1."
+    )
+    with atomic(folder) as scratch, house_style():
+        drawings = [
+            (_histogram(card), "histogram", "How users rate", "Ratings at each level."),
+            (_long_tail(counts, users), "long-tail", "The long tail of ratings per user", tail),
+        ]
+        figures = [save(figure, scratch, name, "card", *text) for figure, name, *text in drawings]
+        tables = [save_table(table, scratch) for table in _tables(card, attributes)]
+        facts = {key: value for key, value in attributes.items() if key != "coverage"}
+        manifest = {"card": card, "attributes": facts, "figures": figures, "tables": tables}
+        write_json(scratch / "card.json", manifest)
+
+
+def _histogram(card: dict[str, Any]) -> Figure:
+    figure, axes = frame("Rating", "Ratings", left=LEFT, height=HEIGHT)
+    low, high, step = (card["scale"][key] for key in ("min", "max", "step"))
+    ratings, counts = np.array(card["histogram"]).T
+    # The mean of a user's repeated ratings can lie between two levels: it goes to the nearer.
+    places, level = np.unique(np.floor((ratings - low) / step + 0.5), return_inverse=True)
+    axes.bar(low + places * step, np.bincount(level, counts), 0.8 * step, color=DATA)
+    levels = round((high - low) / step) + 1
+    if levels <= MAX_TICKED_LEVELS:
+        axes.set_xticks(np.linspace(low, high, levels))
+    axes.set_xlim(low - 0.6 * step, high + 0.6 * step)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    plain_ticks(axes.yaxis)
+    axes.grid(axis="y")
+    return figure
+
+
+def _long_tail(counts: np.ndarray, users: np.ndarray) -> Figure:
+    figure, axes = frame("Number of ratings", "Users with that many", left=LEFT, height=HEIGHT)
+    axes.loglog(counts, users, "o", color=DATA, markersize=3, markeredgewidth=0, alpha=0.7)
+    for axis, set_limits, values in (
+        (axes.xaxis, axes.set_xlim, counts),
+        (axes.yaxis, axes.set_ylim, users),
+    ):
+        set_limits(0.8, max(values.max() * 1.3, 12))
+        plain_ticks(axis)
+    axes.grid()
+    return figure
+
+
+def _tables(card: dict[str, Any], attributes: dict[str, Any]) -> Iterator[Table]:
+    if changes := [[row["reason"], row["count"]] for row in card["changes"] if row["count"]]:
+        caption = f"Of {card['rows_read']:,} rows read, {card['ratings']:,} ratings remain."
+        columns = [Column("Reason", "text"), Column("Rows", "count")]
+        yield Table("changes", "card", "Rows dropped or merged", caption, columns, changes)
+    if coverage := sorted(attributes["coverage"], key=lambda row: (-row[1], row[0])):
+        described = attributes["items_described"]
+        yield Table(
+            "attributes",
+            "card",
+            "Attribute coverage",
+            f"How many of the {described:,} described items have each attribute.",
+            [Column("Attribute", "text"), Column("Items", "count"), Column("Share", "share")],
+            [[name, items, items / max(described, 1)] for name, items in coverage],
+        )
+    for name, title, columns, rows in (
+        ("histogram", "Ratings at each level", [Column("Rating", "brief"), RATINGS], "histogram"),
+        ("long-tail", "Ratings per user", [RATINGS, Column("Users", "count")], "ratings_per_user"),
+    ):
+        caption = "The numbers behind the figure."
+        yield Table(name, "card", title, caption, columns, card[rows], folded=True)

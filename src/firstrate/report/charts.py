@@ -1,0 +1,185 @@
+"""The few kinds of chart in the report. Margins are computed, as layout engines are slow."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+
+from firstrate.analysis.statistics import Sample
+
+WIDTH, PLOT_HEIGHT = 5.4, 2.7
+CHARACTER, LEGEND_ROW = 0.078, 0.21
+MAX_LABEL = 48
+MAX_MARKED_SIZES = 12
+MARKERS = "os^DvPX<>*"
+DASHES = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2))]
+STYLE: dict[Any, Any] = {
+    "font.size": 10,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "text.parse_math": False,
+    "text.hinting": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#666666",
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#E6E6E6",
+    "xtick.color": "#444444",
+    "ytick.color": "#444444",
+    "legend.frameon": False,
+    "legend.fontsize": 9.5,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 4.5,
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+    "svg.fonttype": "none",  # The browser sets the text, in any script.
+    "svg.hashsalt": "firstrate",
+}
+
+
+class Series(NamedTuple):
+    label: str
+    colour: str
+    sample: Sample
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rcdefaults()  # A user's matplotlibrc could ask for TeX or another size.
+        mpl.rcParams.update(STYLE)
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def save(figure: Figure, folder: Path, name: str, section: str, title: str, caption: str) -> dict:
+    """Write the PDF and SVG, and return the entry from which pages show them."""
+    folder.mkdir(exist_ok=True)
+    figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+    figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
+    size = [round(inches * 96) for inches in figure.get_size_inches()]
+    return {"name": name, "section": section, "title": title, "caption": caption, "size": size}
+
+
+def _shortened(label: str, most: int = MAX_LABEL) -> str:
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
+
+
+def _legend_columns(labels: Sequence[str]) -> int:
+    widest = max((len(_shortened(label)) for label in labels), default=0)
+    return max(1, min(4, int(WIDTH / (widest * CHARACTER + 0.62))))
+
+
+def frame(
+    x_title: str,
+    y_title: str = "",
+    labels: Sequence[str] = (),
+    left: float = 0.78,
+    height: float = PLOT_HEIGHT,
+) -> tuple[Figure, Axes]:
+    """Empty axes, with room below for a legend of these labels. Lengths are in inches."""
+    rows = -(-len(labels) // _legend_columns(labels))
+    bottom = 0.52 + (rows * LEGEND_ROW + 0.1 if rows else 0)
+    total = bottom + height + 0.1
+    figure = Figure((WIDTH, total))
+    axes = figure.add_axes((left / WIDTH, bottom / total, 1 - (left + 0.2) / WIDTH, height / total))
+    # Fixed places spare matplotlib from measuring every tick label, twice a file.
+    axes.set_xlabel(x_title)
+    axes.xaxis.set_label_coords(0.5, -0.3 / height)
+    axes.set_ylabel(y_title)
+    axes.yaxis.set_label_coords((0.22 - left) / (WIDTH - left - 0.2), 0.5)
+    axes.set_title("", y=1)
+    return figure, axes
+
+
+def plain_ticks(axis: Any) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x / 1e6:g}M" if x >= 1e6 else f"{x:,g}"))
+    axis.set_minor_locator(NullLocator())
+
+
+def styles(series: Sequence[Series]) -> Iterator[dict[str, Any]]:
+    """Every line has its own marker, and lines of one colour have different dashes."""
+    seen: Counter[str] = Counter()
+    for place, (_, colour, _) in enumerate(series):
+        dashes = DASHES[seen[colour] % len(DASHES)]
+        seen[colour] += 1
+        yield {"color": colour, "marker": MARKERS[place % len(MARKERS)], "linestyle": dashes}
+
+
+def _legend(figure: Figure, handles: list[Any], labels: list[str]) -> None:
+    shown, columns = [_shortened(label) for label in labels], _legend_columns(labels)
+    spacing = {"columnspacing": 1.2, "handlelength": 2.4, "handletextpad": 0.5, "borderpad": 0}
+    figure.legend(handles, shown, loc="lower center", ncols=columns, labelspacing=0.45, **spacing)
+
+
+def curves(
+    sizes: Sequence[int], series: Sequence[Series], x_title: str, y_title: str, zero: bool = False
+) -> Figure:
+    """Means by size, with intervals: bars side by side for a few sizes, else bands."""
+    labels = [line.label for line in series]
+    figure, axes = frame(x_title, y_title, labels)
+    x = np.array(sizes, float)
+    few = len(sizes) <= MAX_MARKED_SIZES
+    logarithmic = few and len(sizes) > 2 and np.diff(x).max() >= 5 * np.diff(x).min()
+    if logarithmic:
+        axes.set_xscale("log")
+        plain_ticks(axes.xaxis)
+    along = np.log(x) if logarithmic else x
+    span = np.ptp(along) or 1
+    nudge = min(0.008 * span, 0.5 * np.diff(along).min(initial=span) / len(series))
+    handles = []
+    for place, (line, style) in enumerate(zip(series, styles(series), strict=True)):
+        low, high = line.sample.interval()
+        if few:
+            nudged = along + nudge * (place - (len(series) - 1) / 2)
+            at = np.exp(nudged) if logarithmic else nudged
+            axes.vlines(at, low, high, color=line.colour, linewidth=1, alpha=0.55)
+        else:
+            at, every = x, len(sizes) // 8
+            style["markevery"] = (place * every // len(series), every)
+            axes.fill_between(x, low, high, color=line.colour, alpha=0.1, linewidth=0)
+        handles += axes.plot(at, line.sample.mean, zorder=3 - place / 100, **style)
+    if few and np.diff(along).min(initial=span) >= span / 25:
+        axes.set_xticks(sizes)
+    elif not logarithmic:
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+    if len(sizes) == 1:
+        axes.set_xlim(x[0] - 0.1, x[0] + 0.1)
+    if zero:
+        axes.axhline(0, color="#444444", linewidth=0.8, zorder=1)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+    _legend(figure, handles, labels)
+    return figure
+
+
+def dots(rows: Sequence[str], series: Sequence[Series], x_title: str, zero: bool = False) -> Figure:
+    """A row a variant, with each series' mean and interval."""
+    labels, rows = [line.label for line in series], [_shortened(row, 30) for row in rows]
+    left = 0.25 + CHARACTER * max(map(len, rows))
+    height = min(max(len(rows) * (0.16 + 0.08 * len(series)), 1.6), 20)
+    figure, axes = frame(x_title, "", labels, left, height)
+    handles = []
+    for place, (line, style) in enumerate(zip(series, styles(series), strict=True)):
+        at = np.arange(len(rows)) + 0.7 * ((place + 0.5) / len(series) - 0.5)
+        axes.hlines(at, *line.sample.interval(), color=line.colour, linewidth=1.3)
+        handles += axes.plot(line.sample.mean, at, **style | {"linestyle": "none"})
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    for row in range(0, len(rows), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="#F4F5F7", linewidth=0, zorder=0)
+    if zero:
+        axes.axvline(0, color="#444444", linewidth=0.8, zorder=1)
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid(axis="x")
+    _legend(figure, handles, labels)
+    return figure

@@ -1,0 +1,107 @@
+"""The report's pages: static HTML that needs no script, server or network."""
+
+import shutil
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from firstrate.analysis.study import Study, metric_title, spans
+from firstrate.files import atomic, read_json, write_text
+from firstrate.report.colours import colour
+from firstrate.report.readings import readings
+from firstrate.report.table import number, signed
+
+DOWNLOADS = ("summary.csv", "tests.csv", "claims.json")
+
+
+class StudyPages:
+    """All that the templates show of one study."""
+
+    def __init__(self, name: str, results: Path, reports: Path) -> None:
+        self.name, self.study = name, Study(results)
+        self.folder = f"studies/{name}"
+        self.claims = read_json(results / "claims.json")
+        self.readings = readings(self.study)
+        tables = read_json(reports / self.folder / "tables" / "tables.json")
+        figures = read_json(reports / self.folder / "figures" / "figures.json")
+        self.variants = [
+            tables[verdicts["variant"]]
+            | verdicts
+            | {
+                "figures": figures[verdicts["variant"]],
+                "tally": Counter(claim["verdict"] for claim in verdicts["claims"]),
+                "page": f"pages/variant-{place}-{name}.html" if place > 1 else self.page,
+            }
+            for place, verdicts in enumerate(self.claims["variants"], 1)
+        ]
+        marked = self.study.is_content
+        self.shared = set(self.study.methods) - set(self.study.private) if marked else set()
+
+    @property
+    def page(self) -> str:
+        return f"pages/study-{self.name}.html"
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("firstrate.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "colour": colour,
+        "metric": metric_title,
+        "number": number,
+        "signed": signed,
+        "spans": spans,
+        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "yaml": lambda value: yaml.safe_dump(value, sort_keys=False, allow_unicode=True),
+    }
+    return environment
+
+
+def write_pages(
+    studies: dict[str, Path], datasets: list[str], config: dict[str, Any], reports: Path
+) -> None:
+    shown = [StudyPages(name, results, reports) for name, results in studies.items()]
+    cards = {name: read_json(reports / "data" / name / "card.json") for name in datasets}
+    environment = _environment()
+    written = set()
+
+    def render(template: str, page: str, **values: Any) -> None:
+        values |= {"studies": shown, "cards": cards, "page": page, "root": "../" * page.count("/")}
+        write_text(reports / page, environment.get_template(template).render(values))
+        written.add(reports / page)
+
+    for entry in shown:
+        for name in DOWNLOADS:
+            with atomic(reports / entry.folder / name) as scratch:
+                shutil.copyfile(entry.study.results / name, scratch)
+        for variant in entry.variants:
+            render("study.html", variant["page"], entry=entry, variant=variant)
+    for name, card in cards.items():
+        render("card.html", f"pages/data-{name}.html", name=name, **card)
+    render("claims.html", "pages/claims.html")
+    render("provenance.html", "pages/provenance.html", config=config)
+
+    for kind in ("study", "variant", "data"):
+        for page in set(reports.glob(f"pages/{kind}-*.html")) - written:
+            page.unlink()
+    _remove_others(reports / "studies", studies, "tables/tables.json", "figures/figures.json")
+    _remove_others(reports / "data", datasets, "card.json")
+    render("index.html", "index.html")
+
+
+def _remove_others(parent: Path, kept: Collection[str], *manifests: str) -> None:
+    """A folder without one of our manifests is someone else's, and stays."""
+    # Compared as files: where case is ignored, a renamed study keeps its folder's old spelling.
+    for folder in list(parent.glob("*")):
+        ours = any((folder / manifest).is_file() for manifest in manifests)
+        if ours and not any(folder.samefile(parent / name) for name in kept):
+            shutil.rmtree(folder)

@@ -1,0 +1,94 @@
+"""Every table of a study, as CSV and LaTeX, with a manifest for the pages."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from firstrate.analysis.claims import judge_study
+from firstrate.analysis.costs import Cost, read_costs
+from firstrate.analysis.scores import Scores
+from firstrate.analysis.statistics import average
+from firstrate.analysis.study import metric_title
+from firstrate.files import atomic, write_text
+from firstrate.report import focus
+from firstrate.report.advice import Advice
+from firstrate.report.expansion_tables import expansion_tables
+from firstrate.report.score_tables import score_tables
+from firstrate.report.table import METHOD, Column, Table
+from firstrate.report.table_files import save_table
+from firstrate.report.user_tables import described_users, left_out, user_errors
+from firstrate.report.variant_tables import variant_tables
+
+
+def write_tables(results: Path, folder: Path) -> None:
+    scores = Scores(results)
+    study, costs = scores.study, read_costs(scores.study)
+    manifest = {}
+    with atomic(folder) as scratch:
+        for verdicts in judge_study(scores)["variants"]:
+            variant = verdicts["variant"]
+            tables, first_screen = [_claims(verdicts)], None
+            if not study.is_content:
+                tables.append(left_out(scores, variant))
+            if variant == study.main_variant:
+                tables.append(described_users(scores))
+            if scores.scored_sizes(variant):
+                advice = Advice(scores, variant)
+                first_screen = advice.first_screen()
+                tables += [*advice.tables(), *_results(scores, variant)]
+                tables.append(_cost(scores, variant, costs))
+            suffix = focus.file_suffix(study, variant)
+            saved = [save_table(table, scratch, suffix) for table in tables]
+            manifest[variant] = {"advice": first_screen, "tables": saved}
+        write_text(scratch / "tables.json", json.dumps(manifest))
+
+
+def _results(scores: Scores, variant: str) -> Iterator[Table]:
+    yield from score_tables(scores, variant)
+    if scores.study.is_content:
+        yield user_errors(scores, variant)
+    else:
+        yield from expansion_tables(scores, variant)
+    if variant == scores.study.main_variant:
+        yield from variant_tables(scores)
+
+
+def _cost(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost]) -> Table:
+    study = scores.study
+    means = average(average(scores.block(variant)), axis=0)
+    columns = [METHOD, Column(metric_title(study.metric)), Column("Cells", "count")]
+    columns += [Column(title, "time") for title in ("Median ms", "Mean ms", "Total s")]
+    caption = (
+        "The score is averaged over all sizes. A cell is one user, fold and size; its time is "
+        "from the machine that ran the study."
+    )
+    if any(sum(cost.solves) for cost in costs.values()):
+        columns += [Column("Proved optimal", "share")]
+        columns += [Column("At work limit", "count"), Column("At time limit", "count")]
+        caption += " A solve that stops at a limit uses the best vertex found."
+    rows = []
+    for method in scores.ranking(variant):
+        if cost := costs.get((variant, method)):
+            seconds, (optimal, *limited) = cost
+            times = [1000 * np.median(seconds), 1000 * seconds.mean(), seconds.sum()]
+            proofs = [optimal / sum(cost.solves), *limited] if any(cost.solves) else [None] * 3
+            row = [method, means[scores.methods.index(method)], len(seconds), *map(float, times)]
+            rows.append([*row, *proofs][: len(columns)])
+    return Table("cost", "cost", "Cost beside accuracy", caption, columns, rows)
+
+
+def _claims(verdicts: dict[str, Any]) -> Table:
+    titles = ("Claim", "Verdict", "Published", "Comparison", "Sizes", "Metric", "Expected")
+    columns = [*(Column(title, "text") for title in titles), Column("Ours"), Column("Rival")]
+    columns += [Column("Difference", "signed"), Column("Interval", "interval")]
+    keys = ("label", "sizes", "metric", "expected", "mean", "rival_mean", "difference")
+    rows = []
+    for claim in verdicts["claims"] + verdicts["yardsticks"]:
+        for found in claim["comparisons"] or [{}]:
+            said = claim["statement"], claim["verdict"], claim["published"]
+            rows.append([*said, *map(found.get, keys), found.get("difference_interval")])
+    caption = "A claim's intervals hold together with 95% confidence."
+    return Table("claims", "claims", "Verdicts on the paper's claims", caption, columns, rows)

@@ -1,0 +1,154 @@
+"""Tables that compare the variants of a sweep."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from firstrate.analysis.leaders import standing
+from firstrate.analysis.scores import Scores
+from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
+from firstrate.analysis.study import metric_title
+from firstrate.report import focus
+from firstrate.report.advice import TIED
+from firstrate.report.score_tables import is_best, places
+from firstrate.report.table import DIFFERENCE, METHOD, P_VALUES, RATINGS, VARIANT, Column, Table
+
+RANDOM_QUESTIONS = 10
+
+
+def variant_tables(scores: Scores) -> Iterator[Table]:
+    study = scores.study
+    if "ask" in study.swept:
+        yield from _questions(scores)
+    if "knn" in study.named and focus.featured_expansions(study):
+        yield _expansion_gain(scores)
+    if len(scores.variants) > 1:
+        yield from (_means(scores), _leaders(scores), _differences(scores))
+
+
+def _tested(table: Table, differences: list[Floats]) -> Table:
+    """Append each row's paired test, with the whole table as Holm's family."""
+    paired = Sample.of(np.array(differences))
+    p = paired.p()
+    p_holm = holm(p)
+    tests = zip(paired.mean, zip(*paired.interval(), strict=True), p, p_holm, strict=True)
+    table.rows = [[*row, *test] for row, test in zip(table.rows, tests, strict=True)]
+    table.columns = [*table.columns, *DIFFERENCE, *P_VALUES]
+    table.marks["shaded"] = places(p_holm[:, None] < ALPHA, len(table.columns) - 1)
+    table.caption += " Shaded: significant after Holm's correction over this table."
+    return table
+
+
+def _questions(scores: Scores) -> Iterator[Table]:
+    study = scores.study
+    others = [key for key in study.swept if key != "ask"]
+
+    def rest(variant: str) -> list[Any]:
+        return [study.setting(key, variant) for key in others]
+
+    randoms = [v for v in scores.variants if study.setting("ask", v) == "random"]
+    pairs = [(v, r) for r in randoms for v in scores.variants if v != r and rest(v) == rest(r)]
+    size = min(scores.sizes, key=lambda size: abs(size - RANDOM_QUESTIONS))
+    rows, differences = [], []
+    for method, (variant, random) in product(scores.ranking(study.main_variant), pairs):
+        target = scores.pooled(random, method, [size])
+        needed = [
+            _first_match(scores, v, method, float(average(target))) for v in (variant, random)
+        ]
+        rows.append([method, focus.short_label(study, variant), *needed])
+        differences.append(scores.pooled(variant, method, [size]) - target)
+    if rows:
+        columns = [METHOD, Column("Strategy", "text"), Column("Questions needed", "count")]
+        caption = (
+            f"The smallest size tried at which a strategy's mean MAE is no higher than that of "
+            f"{size} random questions; a dash if none is. Where random needs fewer than {size} "
+            "itself, the method's curve is flat and the count says little. The difference is the "
+            f"strategy's MAE minus random's, both at {size} questions."
+        )
+        title = f"Questions needed to match {size} random ones"
+        columns.append(Column("Random needs", "count"))
+        table = Table("questions", "variants", title, caption, columns, rows, keys=2)
+        yield _tested(table, differences)
+
+
+def _first_match(scores: Scores, variant: str, method: str, target: float) -> int | None:
+    means = average(scores.block(variant)[:, scores.methods.index(method)])
+    reached = np.flatnonzero(means <= target + NOISE)
+    return scores.sizes[reached[0]] if len(reached) else None
+
+
+def _expansion_gain(scores: Scores) -> Table:
+    study = scores.study
+    size = focus.paper_size(scores, study.main_variant)
+    swept = len(scores.variants) > 1
+    rows, differences = [], []
+    for method, variant in product(focus.featured_expansions(study), study.main_first):
+        plain, expanded = (scores.pooled(variant, m, [size]) for m in (study.named["knn"], method))
+        before, after = float(average(plain)), float(average(expanded))
+        keys = [method, focus.short_label(study, variant)] if swept else [method]
+        rows.append([*keys, before, after, after / before - 1 if before else None])
+        differences.append(expanded - plain)
+    columns = [METHOD, VARIANT] if swept else [METHOD]
+    table = Table(
+        "expansion-gain",
+        "variants" if swept else "expansions",
+        "The gain from expansion" + (" in each variant" if swept else ""),
+        f"P@5 at N = {size} of the same kNN without and with expansion.",
+        [*columns, Column("Without"), Column("With"), Column("Gain", "gain")],
+        rows,
+        keys=len(columns),
+    )
+    return _tested(table, differences)
+
+
+def _means(scores: Scores) -> Table:
+    study, methods = scores.study, scores.ranking(scores.study.main_variant)
+    means = np.array([average(average(scores.block(v)), axis=0) for v in study.main_first]).T
+    means = means[[scores.methods.index(method) for method in methods]]
+    return Table(
+        "variant-means",
+        "variants",
+        f"{metric_title(study.metric)} by {' and '.join(study.swept)}",
+        "Averaged over all sizes. Each method's best variant is bold.",
+        [METHOD, *(Column(focus.short_label(study, variant)) for variant in study.main_first)],
+        [[method, *row] for method, row in zip(methods, means.tolist(), strict=True)],
+        {"best": places(is_best(means, study.metric))},
+    )
+
+
+def _leaders(scores: Scores) -> Table:
+    rows = []
+    for size, variant in product(focus.landmarks(scores.sizes), scores.study.main_first):
+        if size in scores.scored_sizes(variant):
+            place = standing(scores, variant, size)
+            label = focus.short_label(scores.study, variant)
+            rows.append([size, label, place.ranking[0], place.mean, place.tied])
+    score = Column(metric_title(scores.study.metric))
+    columns = [RATINGS, VARIANT, Column("Best", "method"), score, Column("Tied", "names")]
+    title = "The best method in each variant"
+    return Table("variant-leaders", "variants", title, TIED, columns, rows, keys=2, folded=True)
+
+
+def _differences(scores: Scores) -> Table:
+    study = scores.study
+    main, *others = study.main_first
+    cells = list(product(scores.ranking(main), others))
+    table = Table(
+        "variant-tests",
+        "variants",
+        f"Each variant against {main}",
+        f"The paired difference in {metric_title(study.metric)}, averaged over all sizes.",
+        [METHOD, VARIANT],
+        [[method, focus.short_label(study, variant)] for method, variant in cells],
+        keys=2,
+        folded=True,
+    )
+    return _tested(
+        table,
+        [
+            scores.pooled(v, m, scores.sizes) - scores.pooled(main, m, scores.sizes)
+            for m, v in cells
+        ],
+    )
