@@ -48,16 +48,16 @@ class Regression:
         if self.inputs is not None:
             self.gram = (self.inputs @ self.inputs.T).toarray()
         else:
-            from firstrate.collaborative.gram import upper_gram
+            from firstrate.collaborative.gram import gram
 
-            self.gram = upper_gram(inputs)
+            self.gram = gram(inputs)
 
     def solve(self, penalty: float) -> Weights:
         from scipy.linalg import inv
 
         inverse = self.gram.copy()
         inverse[np.diag_indices_from(inverse)] += penalty * self.unit
-        inverse = inv(inverse, overwrite_a=True, check_finite=False, assume_a="pos", lower=False)
+        inverse = inv(inverse, overwrite_a=True, check_finite=False, assume_a="pos")
         if self.inputs is None:
             inverse /= -inverse.diagonal()
             return Weights(inverse.astype(np.float32, order="C"), None)

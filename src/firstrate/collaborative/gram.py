@@ -11,32 +11,35 @@ BAND_ROWS = 256
 
 
 @kernel()
-def _add_products(
+def _add_upper_triangle(
     starts: NDArray[np.int64],
     columns: NDArray[np.int32],
     values: NDArray[np.float32],
-    gram: NDArray[np.float64],
+    products: NDArray[np.float64],
 ) -> None:
     cursors = starts[:-1].copy()
-    for band_end in range(BAND_ROWS, len(gram) + BAND_ROWS, BAND_ROWS):
+    for band_end in range(BAND_ROWS, len(products) + BAND_ROWS, BAND_ROWS):
         for row in range(len(cursors)):
             first, end = cursors[row], starts[row + 1]
-            while first < end and columns[first] < band_end:
-                sums, value = gram[columns[first]], np.float64(values[first])
+            while first < end and columns[first] < min(band_end, len(products)):
+                sums, value = products[columns[first]], np.float64(values[first])
                 for second in range(np.uint64(first), np.uint64(end)):
                     sums[np.uint32(columns[second])] += value * values[second]
                 first += 1
             cursors[row] = first
 
 
-def upper_gram(matrix: csr_array) -> NDArray[np.float64]:
-    """The upper triangle of `matrix.T @ matrix`, with zeros below it."""
+def gram(matrix: csr_array, rows: int | None = None) -> NDArray[np.float64]:
+    """`matrix.T @ matrix`, or its first `rows` rows."""
     matrix.sort_indices()
-    gram = np.zeros((matrix.shape[1], matrix.shape[1]))
-    _add_products(
+    products = np.zeros((matrix.shape[1] if rows is None else rows, matrix.shape[1]))
+    _add_upper_triangle(
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32, copy=False),
         matrix.data.astype(np.float32, copy=False),
-        gram,
+        products,
     )
-    return gram
+    for start in range(0, len(products), BAND_ROWS):
+        end = min(start + BAND_ROWS, len(products))
+        products[start:end, :end] += np.tril(products[:end, start:end].T, start - 1)
+    return products
