@@ -1,0 +1,1 @@
+"""Recommending to one person, on their own machine."""

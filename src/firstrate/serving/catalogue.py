@@ -1,0 +1,98 @@
+"""The catalogue file: items, attributes and aggregates, with no user's ratings.
+
+It is a NumPy archive that holds no pickle. `about` is UTF-8 JSON, and the rest are plain arrays.
+"""
+
+import json
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firstrate.content.prior import Prior, learn_prior
+from firstrate.datasets.store import Prepared
+from firstrate.errors import InputError
+from firstrate.files import atomic
+from firstrate.scale import Scale
+
+FORMAT = "firstrate catalogue"
+# Raise it when the layout, or the meaning of the prior's numbers, changes.
+VERSION = 1
+_DAMAGE = (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError, zlib.error)
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    items: list[str]
+    titles: list[str]
+    attribute_names: list[str]
+    attributes: NDArray[np.uint8]
+    scale: Scale
+    prior: Prior
+
+    def most_rated(self) -> NDArray[np.intp]:
+        """Every row, the best known item first."""
+        return np.argsort(-self.prior.counts, kind="stable")
+
+
+def write_catalogue(prepared: Prepared, attributes_file: Path, seed: int, target: Path) -> None:
+    names, attributes = prepared.attributes(attributes_file)
+    prior = learn_prior(prepared.ratings(), attributes, prepared.scale, seed)
+    about = {
+        "format": FORMAT,
+        "version": VERSION,
+        **{key: prepared.card[key] for key in ("source", "credit", "terms", "scale")},
+        "items": list(prepared.items),
+        "titles": list(prepared.titles),
+        "attributes": names,
+    }
+    with atomic(target) as scratch, scratch.open("wb") as file:
+        np.savez_compressed(
+            file,
+            about=np.frombuffer(json.dumps(about).encode(), np.uint8),
+            attributes=np.packbits(attributes, axis=1),
+            prior=prior.table,
+            counts=prior.counts,
+        )
+
+
+def read_catalogue(path: Path) -> Catalogue:
+    if not path.is_file():
+        raise InputError(
+            f"There is no file {path}. `firstrate run` writes results/catalogues/DATASET.npz."
+        )
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            about = json.loads(archive["about"].tobytes())
+            if about["format"] != FORMAT:
+                raise ValueError
+            if about["version"] == VERSION:
+                return _unpacked(about, archive)
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path} is damaged, or is not a firstrate catalogue. Copy or export it again."
+        ) from error
+    raise InputError(
+        f"{path} is a version {about['version']!r} catalogue, and this firstrate reads version "
+        f"{VERSION}. Upgrade firstrate, or export the catalogue again."
+    )
+
+
+def _unpacked(about: dict[str, Any], archive: Any) -> Catalogue:
+    items, titles, names = ([*map(str, about[key])] for key in ("items", "titles", "attributes"))
+    bits, table, counts = archive["attributes"], archive["prior"], archive["counts"]
+    scale = Scale(**about["scale"])
+    if not (
+        bits.shape == (len(items), (len(names) + 7) // 8)
+        and table.shape[:-1] == counts.shape == (len(titles),) == (len(items),)
+        and table.shape[1] >= 2
+        and np.isfinite(table).all()
+        and 0 < scale.step <= scale.span
+    ):
+        raise ValueError
+    attributes = np.unpackbits(bits, axis=1, count=len(names))
+    return Catalogue(items, titles, names, attributes, scale, Prior(table, counts.astype(np.int32)))
