@@ -113,7 +113,8 @@ def _united(found: list[Pairs]) -> tuple[list[str], Codes, Codes]:
         vocabulary.add(Column(pa.array(pairs.names, pa.string()), pairs.codes))
     names, parts = vocabulary.finish()
     keys = [
-        (one.rows.astype(np.int64) << 32) | part for one, part in zip(found, parts, strict=True)
+        (one.rows.astype(np.int64) << 32) | part.rows()
+        for one, part in zip(found, parts, strict=True)
     ]
     ordered = np.sort(np.concatenate([np.empty(0, np.int64), *keys]))
     united = ordered[np.diff(ordered, prepend=-1) > 0]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Codes = NDArray[np.int32]
+Value = TypeVar("Value", bound=np.number)
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "?"})
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _PENDING_TEXTS = 1 << 22
@@ -30,6 +31,11 @@ def number(text: str) -> float | None:
 def quoted(text: str) -> str:
     """A user's text as a message shows it."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def look_up(values: NDArray[Value], codes: NDArray[np.signedinteger]) -> NDArray[Value]:
+    """`values[codes]`, read-only. NumPy would first widen the codes, which doubles the time."""
+    return cast(NDArray[Value], pc.take(values, codes, boundscheck=False).to_numpy())
 
 
 class Column(NamedTuple):
@@ -82,6 +88,16 @@ class Batch(NamedTuple):
         return Batch(self.where, numbers[rows], [column.take(rows) for column in self.columns])
 
 
+class Numbered(NamedTuple):
+    """A column whose distinct texts have become numbers: row `i` holds `numbers[codes[i]]`."""
+
+    numbers: Codes
+    codes: Codes
+
+    def rows(self, shift: int = 0) -> NDArray[np.int64]:
+        return look_up(self.numbers.astype(np.int64) << shift, self.codes)
+
+
 class Vocabulary:
     """Gives the texts of many columns one numbering."""
 
@@ -89,7 +105,7 @@ class Vocabulary:
         self._known = pa.array([], pa.string())
         self._pending: list[Column] = []
         self._pending_texts = 0
-        self._parts: list[Codes] = []
+        self._parts: list[Numbered] = []
 
     def add(self, column: Column) -> None:
         self._pending.append(column)
@@ -97,23 +113,23 @@ class Vocabulary:
         if self._pending_texts > max(_PENDING_TEXTS, len(self._known)):
             self._absorb()
 
-    def finish(self) -> tuple[pa.Array, list[Codes]]:
+    def finish(self) -> tuple[pa.Array, list[Numbered]]:
         """The distinct texts in sorted order, and each added column as positions among them."""
         self._absorb()
         order = pc.sort_indices(self._known).to_numpy()
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
         parts, self._parts = self._parts, []
-        for index, part in enumerate(parts):
-            parts[index] = rank.take(part)
+        for part in parts:
+            part.numbers[:] = rank.take(part.numbers)
         return self._known.take(order), parts
 
     def _absorb(self) -> None:
-        # Codes follow first appearance, so the known texts keep theirs.
+        # Numbers follow first appearance, so the known texts keep theirs.
         texts = [self._known, *(column.texts for column in self._pending)]
         encoded = pa.concat_arrays(texts).dictionary_encode()
-        codes = encoded.indices.to_numpy()[len(self._known) :]
+        numbers = encoded.indices.to_numpy()[len(self._known) :]
         for column in self._pending:
-            self._parts.append(codes.take(column.codes))
-            codes = codes[len(column.texts) :]
+            self._parts.append(Numbered(numbers[: len(column.texts)].copy(), column.codes))
+            numbers = numbers[len(column.texts) :]
         self._known, self._pending, self._pending_texts = encoded.dictionary, [], 0

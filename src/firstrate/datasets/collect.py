@@ -1,4 +1,4 @@
-"""Checking ratings and bringing them into one order, whatever order they came in."""
+"""Checking ratings and packing them, so that one sort undoes the order they came in."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from firstrate.datasets.cells import MISSING, Batch, Codes, Vocabulary, number, quoted
+from firstrate.datasets.cells import MISSING, Batch, Codes, Vocabulary, look_up, number, quoted
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 
 Keys = NDArray[np.int64]
-CHUNK = 1 << 20
+CHUNK = 1 << 19
 _NO_RATING = -1
 
 
@@ -46,6 +46,12 @@ class Collected:
     def level_of(self, keys: Keys) -> Keys:
         return keys & ((1 << self.level_bits) - 1)
 
+    def per_item(self) -> NDArray[np.int64]:
+        counts = np.zeros(len(self.items), np.int64)
+        for _, keys in self.chunks():
+            counts += np.bincount(self.item_of(keys), minlength=len(counts))
+        return counts
+
     def chunks(self) -> Iterator[tuple[int, Keys]]:
         """The keys in pieces, each with its offset, which keeps temporary arrays small."""
         for start in range(0, len(self.keys), CHUNK):
@@ -69,12 +75,13 @@ def collect(batches: Iterable[Batch], scale: Scale, label: str) -> Collected:
     if len(user_ids).bit_length() + ratings.item_bits + ratings.level_bits > 63:
         raise InputError(f"{label}: the scale has too many levels. Set a larger `step`.")
     start = 0
-    for user, item, level in zip(user_parts, item_parts, levels, strict=True):
+    while levels:  # Popping frees each part as the keys fill.
+        level = levels.pop()
         keys = ratings.keys[start : start + len(level)]
-        np.left_shift(ratings.pair(user, item), ratings.level_bits, out=keys)
+        user = user_parts.pop().rows(ratings.item_bits + ratings.level_bits)
+        np.bitwise_or(user, item_parts.pop().rows(ratings.level_bits), out=keys)
         keys |= level
         start += len(level)
-    ratings.keys.sort()
     return ratings
 
 
@@ -88,7 +95,7 @@ def checked(batch: Batch, scale: Scale) -> tuple[Batch, NDArray[np.signedinteger
         except ValueError as problem:
             place = batch.place(int(np.argmax(rating.codes == code)))
             raise InputError(f"{place}: the rating {quoted(text)} {problem}") from None
-    levels = by_text.take(rating.codes)
+    levels = look_up(by_text, rating.codes)
     no_user, no_item, unrated = user.empty(), item.empty(), levels == _NO_RATING
     blank = no_user & no_item & unrated
     if (nameless := (no_user | no_item) & ~blank).any():

@@ -40,8 +40,6 @@ class Delimited(Table):
         self._quoting = self.separator != "::"
 
     def _sniff(self) -> str:
-        from clevercsv import Detector  # Slow to import, and the known formats do without.
-
         with self._opener() as stream:
             lines = islice(text.lines(stream, self.label, self._encoding), HEAD_ROWS)
             sample = "\n".join(line[:2000] for _, line in lines if not line.startswith("# "))
@@ -49,6 +47,8 @@ class Delimited(Table):
         # Bars and spaces are common inside cells, so they compete only where they must.
         candidates = [mark for mark in (",", ";", "\t", _STAND_IN, "|") if mark in sample] or [" "]
         if len(candidates) > 1:
+            from clevercsv import Detector  # Slow to load, and most files do without.
+
             dialect = Detector().detect(sample, delimiters=candidates)
             if dialect is None or not dialect.delimiter:
                 raise InputError(f"{self.label}: the separator is unclear. Set `separator`.")
@@ -72,8 +72,8 @@ class Delimited(Table):
     def batches(self, layout: Layout, columns: Sequence[int]) -> Iterator[Batch]:
         blocks = self._blocks()
         for block in blocks:
-            if batch := self._parse_regular(block, layout, columns):
-                yield batch
+            if batches := self._parse_regular(block, layout, columns):
+                yield from batches
             else:
                 yield from self.batched(self._split(block, blocks), layout, columns)
 
@@ -119,7 +119,7 @@ class Delimited(Table):
 
     def _parse_regular(
         self, block: text.Block, layout: Layout, columns: Sequence[int]
-    ) -> Batch | None:
+    ) -> list[Batch] | None:
         """The block by Arrow, if each of its lines is one full row of data."""
         if block.first_line < layout.first_line or self._needs_care(block.data):
             return None
@@ -146,11 +146,16 @@ class Delimited(Table):
             return None
         if table.num_rows != block.line_count:
             return None
-        parsed = [Column.of(column.combine_chunks()) for column in table.columns]
-        if layout.has_header and pc.index(parsed[-1].texts, layout.names[columns[-1]]).as_py() >= 0:
-            return None
-        lines = range(block.first_line, block.first_line + block.line_count)
-        return Batch(f"{self.label}, {self.unit}", lines, parsed)
+        batches, line = [], block.first_line
+        for part in table.to_batches():
+            parsed = [Column.of(column) for column in part.columns]
+            name = layout.names[columns[-1]]
+            if layout.has_header and pc.index(parsed[-1].texts, name).as_py() >= 0:
+                return None
+            lines = range(line, line + len(part))
+            batches.append(Batch(f"{self.label}, {self.unit}", lines, parsed))
+            line += len(part)
+        return batches
 
     def _needs_care(self, data: bytes) -> bool:
         """Whether there may be comments, padding that Arrow misreads, or a quote left open."""

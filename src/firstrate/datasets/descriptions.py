@@ -52,7 +52,8 @@ class _Gatherer:
 
     def table(self, name: str) -> pa.Table:
         texts, parts = self.values.finish()
-        keys = (np.concatenate(self.rows).astype(np.int64) << 32) | np.concatenate(parts)
+        keys = np.concatenate(self.rows).astype(np.int64) << 32
+        keys |= np.concatenate([part.rows() for part in parts])
         order = np.argsort(keys, kind="stable")[np.count_nonzero(keys < 0) :]
         keys, weights = keys[order], np.concatenate(self.weights)[order]
         if len(repeats := np.flatnonzero(keys[1:] == keys[:-1])):

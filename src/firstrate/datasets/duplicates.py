@@ -19,7 +19,8 @@ class Merged(NamedTuple):
 
 
 def merge_duplicates(ratings: Collected, source: Source, date_format: str | None) -> Merged:
-    """Leave one key a pair in `ratings`."""
+    """Sort the keys, and leave one for each pair of user and item."""
+    ratings.keys.sort()
     keys, bits = ratings.keys, ratings.level_bits
     repeats = np.zeros(len(keys), bool)
     for start, chunk in ratings.chunks():
