@@ -39,6 +39,7 @@ def judge_study(scores: Scores) -> dict[str, Any]:
         claims = [judge(claim, scores, variant, domain) for claim in paper.CLAIMS]
         if study.is_content:
             claims.append(_cheap_training(costs, variant))
+            claims.append(record(hypercube_claims.PRIVATE, NOT_TESTED, "No score bears on it."))
         variants.append(
             {
                 "variant": variant,
@@ -70,7 +71,7 @@ def _yardstick_claims(study: Study, paper: ModuleType) -> list[Claim]:
     yardsticks = study.with_role("yardstick")
     return [
         Claim(
-            f"yardsticks-{method}",
+            method,
             f"{method} beats the simple yardsticks.",
             "The paper did not try them.",
             beats(method, yardsticks, paper.yardstick_sizes(study)),

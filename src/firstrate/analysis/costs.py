@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from firstrate.analysis.scores import as_array, positions, read_batches
+from firstrate.analysis.columns import as_array, positions, read_batches
 from firstrate.analysis.statistics import Floats
 from firstrate.analysis.study import Study
 

@@ -95,6 +95,12 @@ CLAIMS = [
         domain="restaurants",
     ),
 ]
+PRIVATE = Claim(
+    "private",
+    "The method needs no other user's ratings, so a user's own can stay on their device.",
+    "Argued from the method's design, not measured.",
+    [],
+)
 CHEAP = Claim(
     "cheap-training",
     "Training needs little computation.",

@@ -38,7 +38,8 @@ class Sample:
         mean = average(values)
         squares = np.nansum((values - mean[..., None]) ** 2, axis=-1)
         deviation = np.sqrt(squares / np.maximum(users - 1, 1))
-        return cls(*(np.where(abs(x) < NOISE, 0.0, x) for x in (mean, deviation)), users)
+        mean, deviation = (np.where(abs(x) < NOISE, 0.0, x) for x in (mean, deviation))
+        return cls(mean, deviation, users)
 
     @property
     def error(self) -> Any:

@@ -36,7 +36,7 @@ def spelling(expression: Sequence[Any]) -> str:
     if isinstance(rest, int):
         return f"{head}{rest}"
     parts = [spelling(p) if isinstance(p[1], int) else f"({spelling(p)})" for p in rest]
-    return head.join(parts if head == ">" else sorted(parts))
+    return joined(head, *parts)
 
 
 def joined(operator: str, *steps: str) -> str:

@@ -1,4 +1,4 @@
-"""`summary.csv`: each method's mean over users, with its 95% interval."""
+"""`summary.csv`: each method's mean over users, with its 95% interval, from the scores alone."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from firstrate.analysis.scores import Scores
+from firstrate.analysis.columns import find_axes, read_user_means
 from firstrate.analysis.sheets import write_csv
 from firstrate.analysis.statistics import Sample
 
@@ -15,18 +15,20 @@ COLUMNS = ["variant", "size", "method", "metric", "mean", "ci_low", "ci_high", "
 
 
 def write_summary(results: Path) -> None:
-    write_csv(results / "summary.csv", COLUMNS, _rows(Scores(results)))
+    write_csv(results / "summary.csv", COLUMNS, _rows(results / "scores.parquet"))
 
 
-def _rows(scores: Scores) -> Iterator[list[Any]]:
-    for variant, metric in product(scores.variants, scores.metrics):
-        sample = Sample.of(scores.block(variant, metric))
+def _rows(scores_file: Path) -> Iterator[list[Any]]:
+    axes = find_axes(scores_file)
+    values = read_user_means(scores_file, axes)
+    for (v, variant), (m, metric) in product(enumerate(axes.variant), enumerate(axes.metric)):
+        sample = Sample.of(values[v, m])
         low, high = sample.interval()
-        # One user says nothing about the others: the interval is the metric's whole range.
-        low = np.nan_to_num(low, nan=0)
-        high = np.nan_to_num(high, nan=scores.study.largest_score(metric))
+        # One user says nothing about the others: the interval is every possible value.
+        low = np.where(sample.users > 1, low, 0.0)
+        high = np.where(sample.users > 1, high, np.inf if metric == "mae" else 1.0)
         columns = (column.ravel().tolist() for column in (sample.mean, low, high, sample.users))
-        cells = product(scores.sizes, scores.methods)
+        cells = product(axes.size, axes.method)
         for (size, method), *numbers in zip(cells, *columns, strict=True):
             if numbers[-1]:
                 yield [variant, size, method, metric, *numbers]

@@ -55,7 +55,7 @@ class Advice:
             row["private"] = {
                 "method": private.ranking[0],
                 "mean": number(private.mean, ".3f"),
-                "tied": len(private.tied),
+                "tied": bool(private.tied),
             }
         return row
 

@@ -14,12 +14,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from firstrate.analysis.statistics import Sample
+from firstrate.report.colours import COLOURS
 
 WIDTH, PLOT_HEIGHT = 5.4, 2.7
 CHARACTER, LEGEND_ROW = 0.078, 0.21
 MAX_LABEL = 48
 MAX_MARKED_SIZES = 12
-MARKERS = "os^DvPX<>*"
+MARKERS = "os^DvPX<>ph*d"
 DASHES = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2))]
 STYLE: dict[Any, Any] = {
     "font.size": 10,
@@ -106,12 +107,17 @@ def plain_ticks(axis: Any) -> None:
 
 
 def styles(series: Sequence[Series]) -> Iterator[dict[str, Any]]:
-    """Every line has its own marker, and lines of one colour have different dashes."""
+    """Each colour has its marker. Further lines of one colour are dashed, with other markers."""
     seen: Counter[str] = Counter()
-    for place, (_, colour, _) in enumerate(series):
-        dashes = DASHES[seen[colour] % len(DASHES)]
+    for _, colour, _ in series:
+        repeat = seen[colour]
         seen[colour] += 1
-        yield {"color": colour, "marker": MARKERS[place % len(MARKERS)], "linestyle": dashes}
+        yield {
+            "color": colour,
+            "marker": MARKERS[(COLOURS.index(colour) + repeat // 2) % len(MARKERS)],
+            "markerfacecolor": "white" if repeat % 2 else colour,
+            "linestyle": DASHES[repeat % len(DASHES)],
+        }
 
 
 def _legend(figure: Figure, handles: list[Any], labels: list[str]) -> None:
@@ -171,7 +177,8 @@ def dots(rows: Sequence[str], series: Sequence[Series], x_title: str, zero: bool
     for place, (line, style) in enumerate(zip(series, styles(series), strict=True)):
         at = np.arange(len(rows)) + 0.7 * ((place + 0.5) / len(series) - 0.5)
         axes.hlines(at, *line.sample.interval(), color=line.colour, linewidth=1.3)
-        handles += axes.plot(line.sample.mean, at, **style | {"linestyle": "none"})
+        style["linestyle"] = "none"
+        handles += axes.plot(line.sample.mean, at, **style)
     axes.set_yticks(range(len(rows)), rows)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)

@@ -2,17 +2,18 @@
 
 from zlib import crc32
 
-# Okabe and Ito's colour-blind-safe palette without its yellow, and three of Paul Tol's.
+# Okabe and Ito's colour-blind-safe palette without its yellow, and four of Paul Tol's.
 _PALETTE = {
     "#0072B2": ["algo2", "mr5", "mr2"],
     "#56B4E9": ["algo1", "ease", "ln5", "ln2>lc2", "lc2>ln2"],
     "#009E73": ["rf", "mr2>ig2", "mr2>mr2", "ln2>mr2", "mr2>ln2"],
     "#E69F00": ["svr", "ig5", "ln2>ig2", "ln2>ln2"],
     "#D55E00": ["bayes", "newcomer"],
-    "#882255": ["bayes_prior", "dt", "mr2>lc2", "lc2>mr2", "ig2>ig2"],
+    "#882255": ["bayes_prior", "mr2>lc2", "lc2>mr2", "ig2>ig2"],
     "#CC79A7": ["nb", "lc5", "lc2>ig2", "lc2>lc2"],
     "#999933": ["nn"],
-    "#332288": ["hybrid", "knn"],
+    "#332288": ["dt", "knn"],
+    "#44AA99": ["hybrid"],
 }
 # Yardsticks are grey, and no other method is.
 _GREYS = {
@@ -21,6 +22,7 @@ _GREYS = {
     "#AAAAAA": ["constant"],
 }
 _FIXED = {name: colour for colour, names in (_PALETTE | _GREYS).items() for name in names}
+COLOURS = [*_PALETTE, *_GREYS]
 DATA = "#0072B2"
 
 

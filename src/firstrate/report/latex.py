@@ -40,7 +40,7 @@ def _character(match: re.Match[str]) -> str:
         return " "
     if character.isascii():
         return character
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     # XeLaTeX and LuaLaTeX set the character. pdfLaTeX would stop at it, so it gets the code point.

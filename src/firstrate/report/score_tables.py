@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.analysis.comparisons import compare
+from firstrate.analysis.comparisons import Tests, compare
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
 from firstrate.analysis.study import direction, metric_title
@@ -41,7 +42,7 @@ def score_tables(scores: Scores, variant: str) -> Iterator[Table]:
 def _by_size(scores: Scores, variant: str, metric: str, unpaired: bool = False) -> Table:
     study, baseline = scores.study, focus.baseline(scores.study)
     sizes, methods = scores.scored_sizes(variant), scores.ranking(variant, metric)
-    shown = np.ix_(np.searchsorted(scores.sizes, sizes), [scores.methods.index(m) for m in methods])
+    shown = np.ix_(list(map(scores.sizes.index, sizes)), list(map(scores.methods.index, methods)))
     means = average(scores.block(variant, metric))[shown]
     tests = compare(scores, variant, metric, baseline)
     masks = {"best": is_best(means, metric)}
@@ -108,11 +109,11 @@ def _against(scores: Scores, variant: str, baseline: str, place: int) -> Table:
     study = scores.study
     tests = compare(scores, variant, study.metric, baseline)
     sizes = focus.landmarks(scores.scored_sizes(variant))
-    rows = []
+    rows: list[list[Any]] = []
     for method, size in product(scores.ranking(variant), sizes):
         if method != baseline:
             at = scores.sizes.index(size), scores.methods.index(method)
-            test = tests._make(column[at] for column in tests)
+            test = Tests(*(column[at] for column in tests))
             other = test.p_unpaired if study.is_content else test.p_paper
             difference = test.difference, (test.ci_low, test.ci_high), test.effect_size
             rows.append([method, size, *difference, test.p, test.p_holm, other])

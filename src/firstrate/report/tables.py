@@ -22,6 +22,14 @@ from firstrate.report.table_files import save_table
 from firstrate.report.user_tables import described_users, left_out, user_errors
 from firstrate.report.variant_tables import variant_tables
 
+KINDS = {
+    "paper": "the paper's",
+    "baseline": "baseline",
+    "yardstick": "yardstick",
+    "ours": "firstrate's",
+    "user": "your own",
+}
+
 
 def write_tables(results: Path, folder: Path) -> None:
     scores = Scores(results)
@@ -59,7 +67,8 @@ def _results(scores: Scores, variant: str) -> Iterator[Table]:
 def _cost(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost]) -> Table:
     study = scores.study
     means = average(average(scores.block(variant)), axis=0)
-    columns = [METHOD, Column(metric_title(study.metric)), Column("Cells", "count")]
+    columns = [METHOD, Column("Kind", "text"), Column(metric_title(study.metric))]
+    columns += [Column("Cells", "count")]
     columns += [Column(title, "time") for title in ("Median ms", "Mean ms", "Total s")]
     caption = (
         "The score is averaged over all sizes. A cell is one user, fold and size; its time is "
@@ -75,8 +84,9 @@ def _cost(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost]) -> T
             seconds, (optimal, *limited) = cost
             times = [1000 * np.median(seconds), 1000 * seconds.mean(), seconds.sum()]
             proofs = [optimal / sum(cost.solves), *limited] if any(cost.solves) else [None] * 3
-            row = [method, means[scores.methods.index(method)], len(seconds), *map(float, times)]
-            rows.append([*row, *proofs][: len(columns)])
+            score = means[scores.methods.index(method)]
+            row = [method, KINDS[study.roles[method]], score, len(seconds), *times, *proofs]
+            rows.append(row[: len(columns)])
     return Table("cost", "cost", "Cost beside accuracy", caption, columns, rows)
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from firstrate.analysis.scores import Scores, read_columns
+from firstrate.analysis.columns import read_columns
+from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
 from firstrate.report import focus
 from firstrate.report.score_tables import is_best, places

@@ -1,0 +1,76 @@
+"""Reading result tables into arrays, a batch at a time and without pandas."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from firstrate.analysis.statistics import Floats
+
+_BATCH_ROWS = 1 << 18
+_TEXT_AXES = ["variant", "metric", "method", "user"]
+
+
+class Axes(NamedTuple):
+    """The values of each key of `scores.parquet`, but for the fold."""
+
+    variant: list[str]
+    metric: list[str]
+    size: list[int]
+    method: list[str]
+    user: list[str]
+
+
+def read_columns(path: Path) -> dict[str, list[Any]]:
+    return pq.ParquetFile(path).read(use_threads=False).to_pydict()
+
+
+def read_batches(path: Path, text: list[str], numbers: list[str]) -> Iterable[pa.RecordBatch]:
+    file = pq.ParquetFile(path, read_dictionary=text)
+    return file.iter_batches(_BATCH_ROWS, columns=text + numbers, use_threads=False)
+
+
+def as_array(column: pa.Array) -> NDArray[Any]:
+    """A view of a column without nulls. `to_numpy` would import pandas, which doubles a job."""
+    return np.from_dlpack(column)
+
+
+def positions(column: pa.DictionaryArray, axis: Sequence[str]) -> NDArray[np.intp]:
+    """Each text's place on the axis, or -1."""
+    places = {name: place for place, name in enumerate(axis)}
+    known = np.array([places.get(name, -1) for name in column.dictionary.to_pylist()], np.intp)
+    return known.take(as_array(column.indices))
+
+
+def find_axes(scores_file: Path) -> Axes:
+    seen: dict[str, dict[str, None]] = {name: {} for name in _TEXT_AXES}
+    sizes: set[int] = set()
+    for batch in read_batches(scores_file, _TEXT_AXES, ["size"]):
+        sizes.update(np.flatnonzero(np.bincount(as_array(batch["size"]))).tolist())
+        for name, values in seen.items():
+            values |= dict.fromkeys(batch[name].dictionary.to_pylist())
+    variants, metrics, methods, users = map(list, seen.values())
+    return Axes(variants, metrics, sorted(sizes), methods, sorted(users))
+
+
+def read_user_means(scores_file: Path, axes: Axes) -> Floats:
+    """The scores along `axes` with the folds averaged, and NaN where a user has none."""
+    shape = [len(axis) for axis in axes]
+    totals = np.zeros(np.prod(shape))
+    folds = np.zeros(len(totals), np.uint16)
+    size_places = np.full(axes.size[-1] + 1, -1)
+    size_places[axes.size] = np.arange(len(axes.size))
+    for batch in read_batches(scores_file, _TEXT_AXES, ["size", "value"]):
+        places = [positions(batch[name], getattr(axes, name)) for name in _TEXT_AXES]
+        places.insert(Axes._fields.index("size"), size_places.take(as_array(batch["size"])))
+        # This refuses a row that is not on the axes, rather than mislabel it.
+        cells = np.ravel_multi_index(places, shape)
+        np.add.at(totals, cells, as_array(batch["value"]))
+        np.add.at(folds, cells, np.uint16(1))
+    with np.errstate(invalid="ignore"):
+        totals /= folds
+    return totals.reshape(shape)
