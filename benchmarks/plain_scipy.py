@@ -50,6 +50,10 @@ class PlainScipy:
             means = self.by_user.sum(1) / np.maximum(np.diff(self.by_user.indptr), 1)
             centred = self.by_item.data - means[self.by_item.indices]
             self.compared = with_values(self.by_item, centred)
+        if similarity == "cosine":
+            shrink = ratio(np.ones(len(self.user_norm)), self.user_norm, self.user_norm > 0)
+            unit_length = self.by_item.data * shrink[self.by_item.indices]
+            self.compared = with_values(self.by_item, unit_length)
         self.seat = name_keys(training.seed, "neighbour ties", training.users).argsort().argsort()
         self.item_keys = name_keys(training.seed, "item ties", training.items)
         self.item_rows = {}
@@ -83,13 +87,14 @@ class PlainScipy:
         if self.similarity == "pearson" and len(own):
             own -= own.mean()
         theirs = self.compared[items]
-        products = own @ theirs
         if self.similarity == "cosine":
-            norms = self.user_norm * np.sqrt(own @ own)
-            return ratio(products, norms, norms > 1e-9)
-        own_squares = own**2 @ with_values(theirs, np.ones(theirs.nnz))
-        their_squares = np.ones(len(own)) @ with_values(theirs, theirs.data**2)
-        defined = np.flatnonzero((own_squares > 1e-18) & (their_squares > 1e-18))
+            return ratio(own, np.sqrt(own @ own), own @ own > 1e-18) @ theirs
+        products = own @ theirs
+        theirs.data **= 2
+        their_squares = np.ones(len(own)) @ theirs
+        theirs.data[:] = 1
+        own_squares = own**2 @ theirs
+        defined = np.flatnonzero((products > 0) & (own_squares > 1e-18) & (their_squares > 1e-18))
         similarities = np.zeros(len(products))
         norms = np.sqrt(own_squares[defined] * their_squares[defined])
         similarities[defined] = products[defined] / norms

@@ -143,18 +143,29 @@ def _cosine_bounds(
     peaks = np.empty(-(-users // CHUNK), np.uint16)
     # A profile of tens of thousands of items leaves no room: then every user is computed.
     bounds = np.full(len(peaks) * CHUNK, 0 if weight_scale >= 1 else LARGEST_BOUND, np.uint16)
+    dense_rows = np.zeros(len(profile.items) + 3, np.int64)
+    dense_weights = np.zeros(len(dense_rows), np.uint16)
+    dense = 0
     for at in range(len(profile.items) if weight_scale >= 1 else 0):
         item = profile.items[at]
         weight = np.uint16(np.ceil(abs(profile.ratings[at]) / norm * weight_scale))
         if postings.dense_row[item] >= 0:
-            shares = postings.dense_shares[postings.dense_row[item]]
-            for seat in range(users):
-                bounds[seat] += weight * shares[seat]
+            dense_rows[dense : dense + 4], dense_weights[dense] = postings.dense_row[item], weight
+            dense += 1
         else:
             first, end = postings.start[item], postings.start[item + 1]
             seats, shares = postings.seats[first:end], postings.shares[first:end]
             for place in range(len(seats)):
                 bounds[seats[place]] += weight * shares[place]
+    # Four rows a pass, because reading and writing the bounds costs more than reading a row.
+    rows = postings.dense_shares
+    for at in range(0, dense, 4):
+        a, b = rows[dense_rows[at]], rows[dense_rows[at + 1]]
+        c, d = rows[dense_rows[at + 2]], rows[dense_rows[at + 3]]
+        wa, wb = dense_weights[at], dense_weights[at + 1]
+        wc, wd = dense_weights[at + 2], dense_weights[at + 3]
+        for seat in range(users):
+            bounds[seat] += wa * a[seat] + wb * b[seat] + wc * c[seat] + wd * d[seat]
     for chunk in range(len(peaks)):
         part, peak = bounds[chunk * CHUNK : (chunk + 1) * CHUNK], np.uint16(0)
         for place in range(len(part)):
