@@ -12,7 +12,7 @@ from firstrate.datasets import attribute_rules as rules
 from firstrate.datasets import restaurant_attributes
 from firstrate.datasets.attribute_rules import Pairs
 from firstrate.datasets.cells import Codes, Column, Vocabulary
-from firstrate.datasets.descriptions import Descriptions, Field
+from firstrate.datasets.descriptions import Descriptions, Field, row_keys
 from firstrate.datasets.films import year_in
 from firstrate.datasets.store import Prepared
 from firstrate.errors import InputError, suggest
@@ -112,11 +112,7 @@ def _united(found: list[Pairs]) -> tuple[list[str], Codes, Codes]:
     for pairs in found:
         vocabulary.add(Column(pa.array(pairs.names, pa.string()), pairs.codes))
     names, parts = vocabulary.finish()
-    keys = [
-        (one.rows.astype(np.int64) << 32) | part.rows()
-        for one, part in zip(found, parts, strict=True)
-    ]
-    ordered = np.sort(np.concatenate([np.empty(0, np.int64), *keys]))
+    ordered = np.sort(row_keys([pairs.rows for pairs in found], parts))
     united = ordered[np.diff(ordered, prepend=-1) > 0]
     return names.to_pylist(), (united >> 32).astype(np.int32), united.astype(np.int32)
 

@@ -15,6 +15,7 @@ Value = TypeVar("Value", bound=np.number)
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "?"})
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _PENDING_TEXTS = 1 << 22
+_CACHED_ROWS = 1 << 17
 
 
 def number(text: str) -> float | None:
@@ -94,8 +95,12 @@ class Numbered(NamedTuple):
     numbers: Codes
     codes: Codes
 
-    def rows(self, shift: int = 0) -> NDArray[np.int64]:
-        return look_up(self.numbers.astype(np.int64) << shift, self.codes)
+    def merge_into(self, keys: NDArray[np.int64], shift: int = 0) -> None:
+        """Set each row's number into its key, `shift` bits up."""
+        shifted = self.numbers.astype(np.int64) << shift
+        for start in range(0, len(keys), _CACHED_ROWS):
+            piece = slice(start, start + _CACHED_ROWS)
+            keys[piece] |= look_up(shifted, self.codes[piece])
 
 
 class Vocabulary:

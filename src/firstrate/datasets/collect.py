@@ -78,9 +78,9 @@ def collect(batches: Iterable[Batch], scale: Scale, label: str) -> Collected:
     while levels:  # Popping frees each part as the keys fill.
         level = levels.pop()
         keys = ratings.keys[start : start + len(level)]
-        user = user_parts.pop().rows(ratings.item_bits + ratings.level_bits)
-        np.bitwise_or(user, item_parts.pop().rows(ratings.level_bits), out=keys)
-        keys |= level
+        keys[:] = level
+        user_parts.pop().merge_into(keys, ratings.item_bits + ratings.level_bits)
+        item_parts.pop().merge_into(keys, ratings.level_bits)
         start += len(level)
     return ratings
 

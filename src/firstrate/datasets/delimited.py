@@ -1,4 +1,4 @@
-"""Delimited text. Arrow reads each block that is plainly regular, and `csv` reads the others."""
+"""Delimited text. `csv` defines how it is read, and regular blocks take faster paths."""
 
 import csv
 import io
@@ -6,19 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
-
 from firstrate.datasets import text
 from firstrate.datasets.archives import Stream
-from firstrate.datasets.cells import Batch, Column
+from firstrate.datasets.cells import Batch
+from firstrate.datasets.regular import RegularReader
 from firstrate.datasets.tables import HEAD_ROWS, Layout, Row, Table
 from firstrate.errors import InputError
 
-# Both parsers take one character only, so this one stands in for a longer separator.
+# The parsers take one character only, so this one stands in for a longer separator.
 _STAND_IN = "\x1f"
-_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 class Delimited(Table):
@@ -70,12 +66,16 @@ class Delimited(Table):
             yield from self._split(block, blocks)
 
     def batches(self, layout: Layout, columns: Sequence[int]) -> Iterator[Batch]:
+        where = f"{self.label}, {self.unit}"
+        regular = RegularReader(where, self._delimiter, self._quoting, layout, columns)
         blocks = self._blocks()
         for block in blocks:
-            if batches := self._parse_regular(block, layout, columns):
-                yield from batches
-            else:
+            is_regular = regular.read(block)
+            yield from regular.batches()
+            if not is_regular:
                 yield from self.batched(self._split(block, blocks), layout, columns)
+        regular.end_run()
+        yield from regular.batches()
 
     def _split(self, block: text.Block, following: Iterator[text.Block]) -> Iterator[Row]:
         """The block's rows, and the following blocks' too while a quoted cell runs on."""
@@ -116,56 +116,3 @@ class Delimited(Table):
             skipinitialspace=self._quoting and self._delimiter != "\t",
             strict=strict,
         )
-
-    def _parse_regular(
-        self, block: text.Block, layout: Layout, columns: Sequence[int]
-    ) -> list[Batch] | None:
-        """The block by Arrow, if each of its lines is one full row of data."""
-        if block.first_line < layout.first_line or self._needs_care(block.data):
-            return None
-        names = [str(index) for index in range(len(layout.names))]
-        threads = pa.cpu_count()
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(block.data),
-                pyarrow.csv.ReadOptions(
-                    column_names=names,
-                    use_threads=threads > 1,
-                    block_size=len(block.data) // threads + 1024,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self._delimiter, quote_char=self._quoting and '"'
-                ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(names, _TEXT),
-                    include_columns=[names[index] for index in columns],
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        if table.num_rows != block.line_count:
-            return None
-        batches, line = [], block.first_line
-        for part in table.to_batches():
-            parsed = [Column.of(column) for column in part.columns]
-            name = layout.names[columns[-1]]
-            if layout.has_header and pc.index(parsed[-1].texts, name).as_py() >= 0:
-                return None
-            lines = range(line, line + len(part))
-            batches.append(Batch(f"{self.label}, {self.unit}", lines, parsed))
-            line += len(part)
-        return batches
-
-    def _needs_care(self, data: bytes) -> bool:
-        """Whether there may be comments, padding that Arrow misreads, or a quote left open."""
-        # Looking for one byte first is many times faster than looking for two.
-        if b"#" in data and (data.startswith(b"#") or b"\n#" in data or b'"#' in data):
-            return True
-        if self._delimiter == " " and (b"  " in data or b"\n " in data or data.startswith(b" ")):
-            return True
-        if not (self._quoting and b'"' in data):
-            return False
-        last_line = data[data.rfind(b"\n", 0, -1) + 1 :].decode()
-        cells = next(self._reader(iter([last_line]), strict=False))
-        return b' "' in data or "\n" in "".join(cells)

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from firstrate.datasets.cells import Codes, Column, Vocabulary
+from firstrate.datasets.cells import Codes, Column, Numbered, Vocabulary
 from firstrate.datasets.source import Catalogue, Facts
 
 FILENAME = "descriptions.parquet"
@@ -37,6 +37,16 @@ class Field(NamedTuple):
     weights: NDArray[np.float32]
 
 
+def row_keys(rows: list[Codes], parts: list[Numbered]) -> NDArray[np.int64]:
+    """Keys that sort by the item's row, in the upper 32 bits, and then by the number."""
+    keys = np.concatenate([np.empty(0, np.int64), *rows]) << 32
+    start = 0
+    for part in parts:
+        part.merge_into(keys[start : start + len(part.codes)])
+        start += len(part.codes)
+    return keys
+
+
 class _Gatherer:
     def __init__(self) -> None:
         self.rows: list[Codes] = []
@@ -52,8 +62,7 @@ class _Gatherer:
 
     def table(self, name: str) -> pa.Table:
         texts, parts = self.values.finish()
-        keys = np.concatenate(self.rows).astype(np.int64) << 32
-        keys |= np.concatenate([part.rows() for part in parts])
+        keys = row_keys(self.rows, parts)
         order = np.argsort(keys, kind="stable")[np.count_nonzero(keys < 0) :]
         keys, weights = keys[order], np.concatenate(self.weights)[order]
         if len(repeats := np.flatnonzero(keys[1:] == keys[:-1])):

@@ -2,9 +2,11 @@
 
 import codecs
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from charset_normalizer import from_bytes
 
 from firstrate.datasets.archives import Stream
@@ -12,7 +14,7 @@ from firstrate.errors import InputError
 
 MAX_LINE_BYTES = 1_000_000
 FIRST_BLOCK_BYTES = 1 << 16
-BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 21
 # In order of preference. Left free, a detector takes short Western text for other scripts.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
 
@@ -30,6 +32,20 @@ class Block(NamedTuple):
 
 
 def blocks(stream: Stream, label: str, encoding: str | None = None) -> Iterator[Block]:
+    """If the job has a second thread, it unpacks the next block while this one is parsed."""
+    found = _blocks(stream, label, encoding)
+    if pa.cpu_count() == 1:
+        yield from found
+        return
+    with ThreadPoolExecutor(1) as pool:
+        block = next(found, None)
+        while block:
+            following = pool.submit(next, found, None)
+            yield block
+            block = following.result()
+
+
+def _blocks(stream: Stream, label: str, encoding: str | None) -> Iterator[Block]:
     line, rest = 1, b""
     for chunk in _utf8_chunks(stream, label, encoding):
         data = rest + chunk
