@@ -1,18 +1,8 @@
 """Which recommender best serves a new user from their first few ratings?"""
 
-from pathlib import Path
-
 from snakemake.utils import min_version
 
 min_version("9.27")
-
-CONFIG_FILE = Path(workflow.configfiles[-1] if workflow.configfiles else "config")
-
-# `configfile:` merges, and a user's experiment must replace the default one.
-if not {"datasets", "studies"} & config.keys():
-    CONFIG_FILE = Path(workflow.current_basedir.join("config.yaml").get_path_or_uri(True))
-
-    configfile: CONFIG_FILE
 
 
 report: "workflow/report/workflow.rst"

@@ -3,9 +3,8 @@
 from firstrate.experiment.running import running
 
 with running(snakemake) as task:
-    from firstrate.serving.catalogue import write_catalogue
-
     from firstrate.datasets.store import Prepared
+    from firstrate.serving.catalogue import write_catalogue
 
     prepared = Prepared(task.inputs["prepared"])
     write_catalogue(prepared, task.attributes_file, task.settings["seed"], task.output)

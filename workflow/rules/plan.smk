@@ -1,4 +1,4 @@
-"""Plan the experiment, and let each rule look its jobs up."""
+# Plan the experiment, and let each rule look its jobs up.
 
 import re
 import shlex
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from firstrate.errors import InputError
 from firstrate.experiment import resources, session
-from firstrate.experiment.loading import load_experiment
+from firstrate.experiment.loading import load_for_snakemake
 from firstrate.experiment.paths import FITS, OUTPUT, STAMP, USERS
 from firstrate.experiment.plan import Plan
 from firstrate.experiment.sharding import SIZES_PATTERN
@@ -31,7 +31,8 @@ def or_exit(action):
         sys.exit(f"Error: {error}")
 
 
-PLAN = or_exit(lambda: Plan(load_experiment(CONFIG_FILE, config), locate))
+# Not `configfile:`, which would merge the default experiment into the user's.
+PLAN = or_exit(lambda: Plan(load_for_snakemake(workflow.configfiles, config), locate))
 
 
 def inputs_of(rule):

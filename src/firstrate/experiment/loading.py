@@ -1,7 +1,7 @@
 """From a config file, or a preset's name, to a checked experiment."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -82,6 +82,16 @@ def load_experiment(file: Path, data: Mapping[str, Any] | None = None) -> Experi
         return _check(validate(Config, data, folder=folder), folder)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def load_for_snakemake(files: Sequence[str | Path], data: Mapping[str, Any]) -> Experiment:
+    """`data` is Snakemake's `config`. If it names no data set or study, the default's are used."""
+    if {"datasets", "studies"} & data.keys():
+        for file in files:
+            read_config(Path(file))  # Snakemake's own reader lets a repeated key pass.
+        return load_experiment(Path(files[-1] if files else "config"), data)
+    default = bundle.presets()["demo"]
+    return load_experiment(default, read_config(default) | dict(data))
 
 
 def _check(config: Config, folder: Path) -> Experiment:

@@ -44,17 +44,17 @@ class Plan:
             cells=sum(job.cells for job in results if job.rule == "gather"),
         )
         self.catalogues = [data.catalogue for data in self.datasets.values()]
-        self._jobs: dict[str, Job] = {}
+        self.jobs: dict[str, Job] = {}
         pending = [self.report, *self.catalogues]
         while pending:
             job = pending.pop()
-            if self._jobs.setdefault(job.output, job) is job:
+            if self.jobs.setdefault(job.output, job) is job:
                 pending += job.parents
 
     def job(self, rule: str, wildcards: Mapping[str, str]) -> Job:
         output = OUTPUT[rule].format(**wildcards)
-        if output in self._jobs:
-            return self._jobs[output]
+        if output in self.jobs:
+            return self.jobs[output]
         if rule == "evaluate":
             # A cluster job plans again, and may by then group the sizes in another way.
             study = self.studies[wildcards["study"]]

@@ -15,7 +15,7 @@ FAILURES = Path("logs/failures")
 
 @cache
 def claim_folder() -> object:
-    """Lock the folder until this process ends, however it ends. Snakemake's lock outlives a kill."""
+    """Lock the folder until this process ends. Snakemake's own lock would outlive a kill."""
     from filelock import FileLock, Timeout
 
     LOCK.parent.mkdir(exist_ok=True)

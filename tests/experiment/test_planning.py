@@ -1,0 +1,66 @@
+import json
+
+import jsonschema
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firstrate.experiment import bundle, resources
+from firstrate.experiment.loading import read_config
+from firstrate.experiment.reference import generated_files
+from firstrate.experiment.sharding import read_sizes, spell_sizes
+
+
+def test_the_reference_and_the_schema_match_the_models():
+    for path, text in generated_files().items():
+        assert path.read_text(encoding="utf-8") == text, "Run `make docs`."
+
+
+def test_the_schema_accepts_every_preset():
+    schema = json.loads((bundle.ROOT / "workflow/schemas/config.schema.json").read_text())
+    validator = jsonschema.Draft202012Validator(schema)
+    assert all(validator.is_valid(read_config(file)) for file in bundle.presets().values())
+
+
+@given(st.sets(st.integers(1, 10_000), min_size=1, max_size=300))
+def test_sizes_survive_their_folder_names(sizes):
+    names = spell_sizes(sorted(sizes))
+    assert [size for name in names for size in read_sizes(name)] == sorted(sizes)
+    assert max(map(len, names)) < 200
+
+
+def finish(project, shards):
+    for shard in shards:
+        (project.folder / shard.output).parent.mkdir(parents=True, exist_ok=True)
+        (project.folder / shard.output).touch()
+
+
+def unfinished(project):
+    shards = project.plan().studies["taste"].shards
+    return [shard for shard in shards if not (project.folder / shard.output).exists()]
+
+
+def test_only_a_new_size_is_evaluated(project):
+    finish(project, unfinished(project))
+    project.set("studies.taste.shards", 2)
+    assert unfinished(project) == []
+    project.set("studies.taste.sizes", [1, 2])
+    assert [shard.context["sizes"] for shard in unfinished(project)] == [[2]] * 4
+
+
+def test_an_interrupted_family_keeps_its_finished_shards(project):
+    shards = unfinished(project.set("studies.taste.shards", 3))
+    finish(project, shards[:2])
+    assert [shard.output for shard in unfinished(project)] == [it.output for it in shards[2:]]
+
+
+def test_resources_follow_the_data_and_double_on_a_retry(project):
+    plan = project.plan()
+    shard = plan.studies["lists"].shards[0]
+    card = project.folder / plan.datasets["mine"].prepare.output / "card.json"
+    card.parent.mkdir(parents=True)
+    for need in (resources.megabytes, resources.minutes):
+        card.write_text('{"ratings": 1000, "items": 40}')
+        small = need(plan, shard, 1)
+        card.write_text('{"ratings": 100000000, "items": 17000}')
+        assert need(plan, shard, 1) > 2 * small
+        assert need(plan, shard, 2) >= 2 * need(plan, shard, 1) - 1

@@ -1,0 +1,116 @@
+"""A small made-up experiment in a folder, and ways to run it."""
+
+import os
+import re
+import subprocess
+import sys
+from copy import deepcopy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from firstrate.experiment import bundle
+from firstrate.experiment.loading import load_experiment
+from firstrate.experiment.plan import Plan
+
+FIRSTRATE = [str(Path(sys.executable).with_name("firstrate"))]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]
+SCORES = ["results/taste/scores.parquet", "results/lists/scores.parquet"]
+CONFIG = {
+    "datasets": {
+        "mine": {
+            "format": "table",
+            "ratings": "ratings.csv",
+            "items": "items.csv",
+            "scale": {"min": 1, "max": 5, "step": 1},
+        }
+    },
+    "studies": {
+        "taste": {
+            "protocol": "content",
+            "dataset": "mine",
+            "users": 6,
+            "items_per_user": 12,
+            "folds": 2,
+            "sizes": [1, 4],
+            "methods": ["algo2", "shrunk"],
+        },
+        "lists": {
+            "protocol": "given_n",
+            "dataset": "mine",
+            "users": 10,
+            "given": [2, 4],
+            "methods": ["knn", "mr2>ig2", "popular"],
+        },
+    },
+}
+
+
+def made_up_tables(users=60, items=40):
+    rng = np.random.default_rng(0)
+    flags = rng.random((items, 6)) < 0.5
+    flags[np.arange(items), np.arange(items) % 6] = True
+    liking = 3.4 + rng.normal(0, 0.6, (users, 6)) @ (flags - 0.5).T
+    user, item = np.nonzero(rng.random((users, items)) < 0.5)
+    stars = np.clip(np.round(liking[user, item] + rng.normal(0, 0.5, len(user))), 1, 5)
+    ratings = pd.DataFrame({"user": [f"u{u}" for u in user], "item": item, "rating": stars})
+    catalogue = pd.DataFrame(flags.astype(int), columns=list("abcdef"))
+    return ratings, catalogue.assign(item=range(items), title=[f"Film {i}" for i in range(items)])
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.config = deepcopy(CONFIG)
+        if not (folder / "ratings.csv").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            for name, table in zip(("ratings", "items"), made_up_tables(), strict=True):
+                table.to_csv(folder / f"{name}.csv", index=False)
+        self.save()
+
+    def set(self, key, value):
+        *sections, leaf = key.split(".")
+        place = self.config
+        for section in sections:
+            place = place.setdefault(section, {})
+        place[leaf] = value
+        return self.save()
+
+    def save(self):
+        text = yaml.safe_dump(self.config, sort_keys=False)
+        (self.folder / "config.yaml").write_text(text)
+        return self
+
+    def plan(self):
+        experiment = load_experiment(self.folder / "config.yaml")
+        return Plan(experiment, lambda path: self.folder / path)
+
+    def start(self, *options, command=(*FIRSTRATE, "run"), **environment):
+        return subprocess.Popen(
+            [*command, *options],
+            cwd=self.folder,
+            env=os.environ | environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def run(self, *options, fails=False, **how):
+        process = self.start(*options, **how)
+        output, _ = process.communicate(timeout=900)
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def make(self, *targets, **how):
+        return self.run("config.yaml", *targets, **how)
+
+    def would_run(self, *options):
+        """How many jobs of each rule a dry run lists."""
+        rules = re.findall(r"^(?:local)?rule (\w+):", self.make(*options, "-n"), re.MULTILINE)
+        return {rule: rules.count(rule) for rule in rules if rule != "all"}
+
+    def scores(self):
+        return pd.concat([pd.read_parquet(self.folder / path) for path in SCORES])
