@@ -52,7 +52,7 @@ def find_axes(scores_file: Path) -> Axes:
     for batch in read_batches(scores_file, _TEXT_AXES, ["size"]):
         sizes.update(np.flatnonzero(np.bincount(as_array(batch["size"]))).tolist())
         for name, values in seen.items():
-            values |= dict.fromkeys(batch[name].dictionary.to_pylist())
+            values.update(dict.fromkeys(batch[name].dictionary.to_pylist()))
     variants, metrics, methods, users = map(list, seen.values())
     return Axes(variants, metrics, sorted(sizes), methods, sorted(users))
 

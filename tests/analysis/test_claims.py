@@ -1,0 +1,138 @@
+import pytest
+
+from firstrate.analysis import hope_claims, hypercube_claims
+from firstrate.analysis.claims import write_claims
+from firstrate.analysis.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
+from firstrate.files import read_json
+from tests.analysis.made_up import make_results
+
+SEVEN = ["algo1", "algo2", "nb", "rf", "svr", "dt", "nn"]
+PAIR = "mr2>ig2"
+
+
+def only_at(sizes, inside, outside):
+    """A mean that would give the opposite verdict if other sizes were counted."""
+    return lambda variant, size, metric: inside if size in sizes else outside
+
+
+def others(mean):
+    return dict.fromkeys(SEVEN, mean)
+
+
+# For each claim, written from the papers: its method's mean where the claim is true, where it is
+# false and on the boundary, then everything else that the run needs.
+HYPERCUBE = {
+    "algo2-cold-start": ("algo2", range(1, 11), (0.7, 0.9, 0.8), others(0.8)),
+    "algo1-cold-start": ("algo1", range(1, 11), (0.7, 0.9, 0.8), others(0.8)),
+    "one-rating": ("algo2", [1], (0.7, 0.9, 0.8), others(0.8)),
+    "beats-weak-baselines": ("algo2", range(46), (0.7, 0.9, 0.8), others(0.8)),
+    "beats-svr": ("algo2", range(4, 46), (0.7, 0.9, 0.8), {"svr": 0.8}),
+    "dont-care-helps": ("algo2", range(4, 21), (0.7, 0.9, 0.8), {"algo1": 0.8}),
+    "level-with-rf": ("algo2", range(2, 11), (0.8, 0.7, 0.8 * 0.97), {"rf": 0.8}),
+    "competitive-later": ("algo2", range(11, 451), (0.8, 0.9, 0.8 * 1.03), {"rf": 0.8}),
+    "dont-care-is-neutral": ("algo2", range(451), (0.8, 0.9, 0.8 * 1.03), {"algo1": 0.8}),
+    "svr-wins-late": ("svr", range(133, 451), (0.7, 0.9, 0.8), {"algo1": 0.8, "algo2": 0.8}),
+    "levels-off": ("algo1", [50], (0.8, 0.9, 0.8 * 1.03), {}),
+}
+HOPE = {
+    "expansion-helps": ("mr5", [2], (0.3, 0.1, 0.2), {"knn": 0.2}),
+    "gain-over-none": (PAIR, [2], (0.42, 0.3, 0.2 * 1.88), {"knn": 0.2}),
+    "serial-beats-single": (PAIR, [2], (0.3, 0.1, 0.2), {"mr5": 0.2}),
+    "gain-over-single": ("mr2>lc2", [2], (0.23, 0.205, 0.2 * 1.08), {"mr5": 0.2}),
+    "serial-beats-parallel": (PAIR, [2], (0.3, 0.1, 0.2), {"mr2 | ig2": 0.2, "ig100&mr5": 0.2}),
+    "no-union-beats-mr": ("mr5", [2], (0.2, 0.1, 0.2 * 0.97), {"(mr2|lc2)": 0.2}),
+    "ig-second": (PAIR, [2], (0.3, 0.1, 0.2), {"ig2>mr2": 0.2}),
+    "ig-lifts-map": (PAIR, [2], (0.3, 0.1, 0.2), {"mr5": 0.2}),
+    "ln-first": ("ln2>mr2", [2], (0.3, 0.1, 0.2), {"mr2>ln2": 0.2}),
+    "twice-helps": ("lc2>lc2", [2], (0.3, 0.1, 0.2), {"lc5": 0.2}),
+    "twice-fails-ln": ("ln5", [2], (0.2, 0.1, 0.2 * 0.97), {"ln2>ln2": 0.2}),
+    "local-alike": ("mr5", [2], (0.2, 0.3, 0.2 * 1.03), {"ln5": 0.2, "lc5": 0.2}),
+    "gain-fades": ("knn", [10], (0.2, 0.1, 0.2 * 0.97), {PAIR: 0.2}),
+}
+
+
+def judged(folder, methods, **options):
+    write_claims(make_results(folder, methods, **{"noise": 0.002} | options))
+    return read_json(folder / "claims.json")
+
+
+def by_id(found, group="claims", variant=0):
+    return {claim["id"]: claim for claim in found["variants"][variant][group]}
+
+
+def test_every_claim_has_a_case():
+    assert list(HYPERCUBE) == [claim.id for claim in hypercube_claims.CLAIMS]
+    assert list(HOPE) == [claim.id for claim in hope_claims.CLAIMS]
+
+
+@pytest.mark.parametrize("claim", [*HYPERCUBE, *HOPE])
+def test_made_up_scores_flip_each_verdict(tmp_path, claim):
+    method, sizes, (true, false, boundary), rest = (HYPERCUBE | HOPE)[claim]
+    options = {"sizes": [1, 2, 5, 10, 20, 50, 450], "card": {"format": "table"}, "noise": 0}
+    options["protocol"] = "content" if claim in HYPERCUBE else "given_n"
+    verdicts = []
+    for mean, elsewhere in ((true, false), (false, true), (boundary, true)):
+        outside = 0.8 if claim == "levels-off" else elsewhere
+        methods = rest | {method: only_at(sizes, mean, outside)}
+        verdicts.append(by_id(judged(tmp_path, methods, **options))[claim]["verdict"])
+    without = {name: mean for name, mean in rest.items() if name != method} | {"other": 0.5}
+    verdicts.append(by_id(judged(tmp_path, without, **options))[claim]["verdict"])
+    assert verdicts == [SUPPORTED, CONTRADICTED, INCONCLUSIVE, NOT_TESTED]
+
+
+def test_no_significant_difference_is_no_proof_of_equality(tmp_path):
+    found = judged(tmp_path, {"algo2": 0.8, "rf": 0.8}, users=4, noise=0.1)
+    assert by_id(found)["level-with-rf"]["verdict"] == INCONCLUSIVE
+
+
+def test_one_failed_comparison_contradicts_and_a_partial_run_says_so(tmp_path):
+    claim = by_id(judged(tmp_path, {"algo2": 0.7, "rf": 0.8, "svr": 0.6}))["algo2-cold-start"]
+    assert claim["verdict"] == CONTRADICTED
+    assert [row["verdict"] for row in claim["comparisons"]] == [SUPPORTED, CONTRADICTED]
+    assert "algo2 against nn" in claim["note"]
+    low, high = claim["comparisons"][0]["gain_interval"]
+    assert 0.12 < low < claim["comparisons"][0]["gain"] < high < 0.13
+
+
+def test_beating_only_a_weak_baseline_does_not_test_the_headline(tmp_path):
+    claims = by_id(judged(tmp_path, {"algo2": 0.7, "dt": 0.9}))
+    assert claims["algo2-cold-start"]["verdict"] == NOT_TESTED
+    assert claims["beats-weak-baselines"]["verdict"] == SUPPORTED
+
+
+def test_a_claim_about_films_is_not_judged_on_restaurants(tmp_path):
+    claims = by_id(judged(tmp_path, {"algo1": 0.8, "algo2": 0.8}, card={"format": "yelp"}))
+    assert claims["dont-care-helps"]["verdict"] == NOT_TESTED
+    assert claims["dont-care-is-neutral"]["verdict"] == SUPPORTED
+
+
+def test_the_map_claim_reads_map(tmp_path):
+    methods = {"mr5": 0.2, PAIR: lambda variant, size, metric: 0.3 if metric == "ap" else 0.1}
+    claims = by_id(judged(tmp_path, methods, protocol="given_n"))
+    assert claims["ig-lifts-map"]["verdict"] == SUPPORTED
+    assert claims["serial-beats-single"]["verdict"] == CONTRADICTED
+
+
+@pytest.mark.parametrize(("seconds", "verdict"), [(0.01, SUPPORTED), (5, CONTRADICTED)])
+def test_the_cost_claim_follows_the_fits(tmp_path, seconds, verdict):
+    found = judged(tmp_path, {"algo2": 0.7}, seconds=seconds)
+    assert by_id(found)["cheap-training"]["verdict"] == verdict
+
+
+def test_each_variant_faces_the_yardsticks_with_the_method_named_in_advance(tmp_path):
+    methods = {"lc5": 0.9, PAIR: lambda variant, *_: 0.5 if "sum" in variant else 0.1}
+    sweep = {"knn.scoring": ["sum", "mean"], "knn.neighbors": [5]}
+    found = judged(tmp_path, methods | {"popular": 0.4}, protocol="given_n", sweep=sweep)
+    assert found["variants"][0]["variant"] == "knn.scoring=mean, knn.neighbors=5"
+    assert found["variants"][0]["departures"] == ["knn.neighbors is 5 (the paper: 25)"]
+    verdicts = [by_id(found, "yardsticks", place)[PAIR]["verdict"] for place in (0, 1)]
+    assert verdicts == [CONTRADICTED, SUPPORTED]
+    assert "2 of the 6 combinations" in found["caveats"][0]
+
+
+@pytest.mark.parametrize(
+    ("card", "differs"),
+    [({}, True), ({"release": "netflix"}, True), ({"release": "netflix", "items": 8362}, False)],
+)
+def test_other_data_is_named(tmp_path, card, differs):
+    assert judged(tmp_path, {"knn": 0.1}, protocol="given_n", card=card)["data_differs"] is differs

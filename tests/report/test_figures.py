@@ -1,0 +1,46 @@
+from xml.etree import ElementTree
+
+import numpy as np
+
+from firstrate.analysis.statistics import Sample
+from firstrate.report import charts
+from firstrate.report.colours import colour
+from firstrate.report.figures import write_figures
+from firstrate.report.focus import MAX_LINES
+from tests.analysis.made_up import AWKWARD, make_results
+
+
+def test_a_curve_shows_the_means_and_their_intervals():
+    sample = Sample.of(np.random.default_rng(0).normal(size=(3, 20)))
+    figure = charts.curves([1, 2, 3], [charts.Series("rf", colour("rf"), sample)], "x", "y")
+    (line,), (bars,) = figure.axes[0].lines, figure.axes[0].collections
+    np.testing.assert_allclose(line.get_xydata().T, [[1, 2, 3], sample.mean])
+    np.testing.assert_allclose(np.array(bars.get_segments())[:, :, 1].T, sample.interval())
+
+
+def test_lines_of_one_colour_are_told_apart():
+    series = [charts.Series(str(n), colour("rf"), None) for n in range(MAX_LINES)]
+    looks = {(style["marker"], style["markerfacecolor"]) for style in charts.styles(series)}
+    assert len(looks) == MAX_LINES
+
+
+def test_the_papers_methods_have_colours_of_their_own():
+    methods = ["algo1", "algo2", "nb", "rf", "svr", "dt", "nn", "bayes", "bayes_prior", "shrunk"]
+    assert len(set(map(colour, methods))) == len(methods)
+
+
+def test_names_stay_text_and_the_same_scores_give_the_same_files(tmp_path):
+    names = AWKWARD[-MAX_LINES:]
+    results = make_results(tmp_path / "results", dict.fromkeys(names, 0.7))
+    first, second = tmp_path / "first", tmp_path / "second"
+    for folder in (first, second):
+        write_figures(results, folder)
+    drawing = ElementTree.parse(first / "learning-curve.svg")
+    assert set(names) <= {text.text for text in drawing.iterfind(".//{*}text")}
+    assert all(path.read_bytes() == (second / path.name).read_bytes() for path in first.iterdir())
+
+
+def test_the_papers_figures_are_drawn(reports):
+    drawn = {path.stem for path in reports.rglob("*.pdf")}
+    families = {f"serial-{f}-{m}" for f in ("with-ig", "local", "twice") for m in ("p-at-5", "map")}
+    assert {"learning-curve", "learning-curve-zoom", "long-tail", *families} <= drawn
