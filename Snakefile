@@ -1,4 +1,4 @@
-"""Which recommender best serves a new user from their first few ratings?"""
+# Which recommender best serves a new user from their first few ratings?
 
 from snakemake.utils import min_version
 
