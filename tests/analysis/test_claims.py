@@ -125,7 +125,9 @@ def test_each_variant_faces_the_yardsticks_with_the_method_named_in_advance(tmp_
     found = judged(tmp_path, methods | {"popular": 0.4}, protocol="given_n", sweep=sweep)
     assert found["variants"][0]["variant"] == "knn.scoring=mean, knn.neighbors=5"
     assert found["variants"][0]["departures"] == ["knn.neighbors is 5 (the paper: 25)"]
-    verdicts = [by_id(found, "yardsticks", place)[PAIR]["verdict"] for place in (0, 1)]
+    verdicts = [
+        by_id(found, "yardsticks", place)[f"yardsticks-{PAIR}"]["verdict"] for place in (0, 1)
+    ]
     assert verdicts == [CONTRADICTED, SUPPORTED]
     assert "2 of the 6 combinations" in found["caveats"][0]
 

@@ -71,7 +71,7 @@ def _yardstick_claims(study: Study, paper: ModuleType) -> list[Claim]:
     yardsticks = study.with_role("yardstick")
     return [
         Claim(
-            method,
+            f"yardsticks-{method}",
             f"{method} beats the simple yardsticks.",
             "The paper did not try them.",
             beats(method, yardsticks, paper.yardstick_sizes(study)),

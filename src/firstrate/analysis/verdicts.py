@@ -129,7 +129,7 @@ def _measure(
     paired = Sample.of(ours - theirs)
     ratios = ratio_interval(ours, theirs, alpha)
     return facts | {
-        "label": comparison.label,
+        "label": comparison.title or " against ".join(facts["pairs"][0]),
         "expected": comparison.expectation,
         "users": len(ours),
         "mean": float(ours.mean()),

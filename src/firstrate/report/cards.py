@@ -21,7 +21,7 @@ MAX_TICKED_LEVELS = 11
 
 def write_card(card_json: Path, attributes_json: Path, folder: Path) -> None:
     card, attributes = read_json(card_json), read_json(attributes_json)
-    counts, users = np.array(card["ratings_per_user"]).T
+    counts, users = np.array(sorted(card["ratings_per_user"])).T
     few = users[counts < 10].sum()
     tail = (
         f"{few:,} of {users.sum():,} users ({few / users.sum():.1%}) have fewer than 10 ratings. "
@@ -57,14 +57,15 @@ def _histogram(card: dict[str, Any]) -> Figure:
 
 
 def _long_tail(counts: np.ndarray, users: np.ndarray) -> Figure:
-    figure, axes = frame("Number of ratings", "Users with that many", left=LEFT, height=HEIGHT)
-    axes.loglog(counts, users, "o", color=DATA, markersize=3, markeredgewidth=0, alpha=0.7)
-    for axis, set_limits, values in (
-        (axes.xaxis, axes.set_xlim, counts),
-        (axes.yaxis, axes.set_ylim, users),
-    ):
-        set_limits(0.8, max(values.max() * 1.3, 12))
-        plain_ticks(axis)
+    figure, axes = frame("Number of ratings", "Users with at least that many", (), LEFT, HEIGHT)
+    x = np.append(1, counts)
+    at_least = np.append(users.sum(), users[::-1].cumsum()[::-1])
+    axes.loglog(x, at_least, color=DATA, drawstyle="steps-pre")
+    axes.fill_between(x, at_least, 0.8, step="pre", color=DATA, alpha=0.12, linewidth=0)
+    axes.set_xlim(1, max(counts.max() * 1.3, 12))
+    axes.set_ylim(0.8, max(users.sum() * 1.6, 12))
+    plain_ticks(axes.xaxis)
+    plain_ticks(axes.yaxis)
     axes.grid()
     return figure
 

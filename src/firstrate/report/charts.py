@@ -150,13 +150,13 @@ def curves(
             axes.vlines(at, low, high, color=line.colour, linewidth=1, alpha=0.55)
         else:
             at, every = x, len(sizes) // 8
-            style["markevery"] = (place * every // len(series), every)
+            style |= {"markevery": (place * every // len(series), every), "linewidth": 1.1}
             axes.fill_between(x, low, high, color=line.colour, alpha=0.1, linewidth=0)
         handles += axes.plot(at, line.sample.mean, zorder=3 - place / 100, **style)
     if few and np.diff(along).min(initial=span) >= span / 25:
         axes.set_xticks(sizes)
     elif not logarithmic:
-        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
     if len(sizes) == 1:
         axes.set_xlim(x[0] - 0.1, x[0] + 0.1)
     if zero:

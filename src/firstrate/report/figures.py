@@ -110,7 +110,7 @@ def _drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
 
 def _hypercube_drawings(scores: Scores, variant: str, drawn: list[str]) -> Iterator[Drawing]:
     papers = focus.present(scores.study, PAPER_METHODS)
-    methods, whose = drawn, "The same methods"
+    methods, whose = drawn, "The learning curve"
     if not set(papers) <= set(drawn):
         methods, whose = papers, "The paper's methods"
         caption = f"{INTERVALS} As the paper's Figures 3, 5 and 6."

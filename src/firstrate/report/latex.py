@@ -1,19 +1,21 @@
 """Tables as booktabs LaTeX, in which any text stays text."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
 
 from firstrate.report.table import Cell, Table
 
-ROWS_A_BLOCK = 40
-CHARACTERS_A_LINE = 74
-WRAP_AT = 28
+# What fits a page, as (rows, characters a line), at the normal and at the compact size.
+NORMAL, COMPACT = (40, 72), (50, 108)
+WRAP_AT = 30
 _ESCAPES = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"\\{character}" for character in "&%#_{}"},
     # Braces stop ligatures, and keep a row's first character from being an argument of \\.
     **{character: f"{{{character}}}" for character in "[]*`'-"},
     "\\": r"\textbackslash{}",
+    "$": r"{\char36}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
@@ -55,8 +57,15 @@ def escape(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9 .,]", _character, text)
 
 
+def _length(cell: Cell) -> int:
+    """About how many characters pdfLaTeX prints, code points included."""
+    return len(cell.text) + (0 if cell.text.isascii() else 9 * escape(cell.text).count("[U+"))
+
+
 def _cell(cell: Cell) -> str:
     text = escape(cell.text)
+    if _length(cell) > WRAP_AT:
+        text = f"\\parbox[t]{{{WRAP_AT // 2}em}}{{\\raggedright {text}\\strut}}"
     if "best" in cell.marks:
         text = f"\\textbf{{{text}}}"
     if "starred" in cell.marks:
@@ -64,36 +73,42 @@ def _cell(cell: Cell) -> str:
     return r"\cellcolor[gray]{0.88}" + text if "shaded" in cell.marks else text
 
 
-def _column_groups(widths: list[int], keys: int) -> Iterator[list[int]]:
-    """The columns in groups that fit a page, each led by the key columns."""
-    group = list(range(keys))
-    for column in range(keys, len(widths)):
-        if len(group) > keys and sum(widths[c] + 2 for c in [*group, column]) > CHARACTERS_A_LINE:
+def _groups(extents: dict[int, int], room: int) -> Iterator[list[int]]:
+    """Consecutive rows or columns, in groups that fit."""
+    group: list[int] = []
+    for place, extent in extents.items():
+        if group and sum(extents[member] for member in group) + extent > room:
             yield group
-            group = list(range(keys))
-        group.append(column)
+            group = []
+        group.append(place)
     yield group
 
 
-def to_latex(table: Table, cells: list[list[Cell]]) -> str:
-    """Bare tabulars, to `\\input` in a table of one's own. A large table is cut into blocks."""
+def _tabulars(table: Table, cells: list[list[Cell]]) -> str:
     rows = [[Cell(column.title, []) for column in table.columns], *cells]
-    longest = [max(len(cell.text) for cell in column) for column in zip(*rows, strict=True)]
-    aligns = [
-        f"p{{{WRAP_AT / 2:g}em}}" if width > WRAP_AT else "l" if column.is_text else "r"
-        for column, width in zip(table.columns, longest, strict=True)
-    ]
-    widths = [min(width, WRAP_AT) for width in longest]
-    lines_a_row = -(-max(longest) // WRAP_AT)
-    step = max(ROWS_A_BLOCK // lines_a_row, 1)
-    header, *body = [[_cell(cell) for cell in row] for row in rows]
+    lengths = [[_length(cell) for cell in row] for row in rows]
+    widths = [min(max(column), WRAP_AT) + 2 for column in zip(*lengths, strict=True)]
+    # Ragged lines hold about a fifth fewer characters.
+    heights = [1 if max(row) <= WRAP_AT else math.ceil(1.2 * max(row) / WRAP_AT) for row in lengths]
+    compact = sum(heights[1:]) > NORMAL[0] or sum(widths) > NORMAL[1]
+    height, width = COMPACT if compact else NORMAL
+    typeset = [[_cell(cell) for cell in row] for row in rows]
+    keys = table.keys
     blocks = []
-    for group in _column_groups(widths, table.keys):
-        top, *lines = (" & ".join(row[c] for c in group) + r" \\" for row in [header, *body])
-        begin = f"\\begin{{tabular}}{{{''.join(aligns[c] for c in group)}}}"
-        for start in range(0, max(len(lines), 1), step):
-            block = [begin, r"\toprule", top, r"\midrule", *lines[start : start + step]]
-            blocks.append("\n".join([*block, r"\bottomrule", r"\end{tabular}"]))
+    for group in _groups(dict(list(enumerate(widths))[keys:]), width - sum(widths[:keys])):
+        columns = [*range(keys), *group]
+        aligns = "".join("l" if table.columns[c].is_text else "r" for c in columns)
+        lines = [" & ".join(row[c] for c in columns) + r" \\" for row in typeset]
+        for part in _groups(dict(enumerate(heights[1:], 1)), height):
+            head = [f"\\begin{{tabular}}{{{aligns}}}", r"\toprule", lines[0], r"\midrule"]
+            foot = [r"\bottomrule", r"\end{tabular}"]
+            blocks.append("\n".join([*head, *(lines[row] for row in part), *foot]))
+    size = r"\footnotesize\setlength{\tabcolsep}{4pt}" if compact else ""
+    return f"{{{size}\\noindent\n" + "\n\\par\\medskip\\noindent\n".join(blocks) + "}\n"
+
+
+def to_latex(table: Table, cells: list[list[Cell]]) -> str:
+    """A bare tabular, to `\\input` in a table of one's own, or several if it exceeds a page."""
     preamble = [
         f"% \\caption{{{escape(f'{table.title}. {table.caption}')}}}",
         r"% Needs \usepackage{booktabs}, and \usepackage[table]{xcolor} to show shading.",
@@ -101,4 +116,4 @@ def to_latex(table: Table, cells: list[list[Cell]]) -> str:
     ]
     if len(cells) < len(table.rows):
         preamble.insert(1, f"% The first {len(cells)} of {len(table.rows)} rows. The CSV has all.")
-    return "\n".join(preamble) + "\n\\noindent" + "\n\\par\\medskip\\noindent\n".join(blocks) + "\n"
+    return "\n".join([*preamble, _tabulars(table, cells)])

@@ -38,7 +38,7 @@ def write_tables(results: Path, folder: Path) -> None:
     with atomic(folder) as scratch:
         for verdicts in judge_study(scores)["variants"]:
             variant = verdicts["variant"]
-            tables, first_screen = [_claims(verdicts)], None
+            tables, first_screen = list(_claims(verdicts)), None
             if not study.is_content:
                 tables.append(left_out(scores, variant))
             if variant == study.main_variant:
@@ -90,15 +90,19 @@ def _cost(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost]) -> T
     return Table("cost", "cost", "Cost beside accuracy", caption, columns, rows)
 
 
-def _claims(verdicts: dict[str, Any]) -> Table:
-    titles = ("Claim", "Verdict", "Published", "Comparison", "Sizes", "Metric", "Expected")
-    columns = [*(Column(title, "text") for title in titles), Column("Ours"), Column("Rival")]
-    columns += [Column("Difference", "signed"), Column("Interval", "interval")]
-    keys = ("label", "sizes", "metric", "expected", "mean", "rival_mean", "difference")
-    rows = []
-    for claim in verdicts["claims"] + verdicts["yardsticks"]:
-        for found in claim["comparisons"] or [{}]:
-            said = claim["statement"], claim["verdict"], claim["published"]
-            rows.append([*said, *map(found.get, keys), found.get("difference_interval")])
+def _claims(verdicts: dict[str, Any]) -> Iterator[Table]:
+    claims = verdicts["claims"] + verdicts["yardsticks"]
+    columns = [Column(title, "text") for title in ("Claim", "Published", "Verdict")]
+    rows = [[claim[key] for key in ("statement", "published", "verdict")] for claim in claims]
+    caption = "Each claim names its comparisons in advance."
+    yield Table("claims", "claims", "Verdicts", caption, columns, rows)
+
+    texts = {"label": "Comparison", "sizes": "Sizes", "metric": "Metric", "expected": "Claimed"}
+    fields = {key: Column(title, "text") for key, title in texts.items()}
+    fields |= {"mean": Column("Ours"), "rival_mean": Column("Rival")}
+    fields |= {"difference_interval": Column("Difference", "interval")}
+    fields |= {"gain": Column("Gain", "gain"), "verdict": Column("Finding", "text")}
+    rows = [[c["id"], *map(found.get, fields)] for c in claims for found in c["comparisons"]]
     caption = "A claim's intervals hold together with 95% confidence."
-    return Table("claims", "claims", "Verdicts on the paper's claims", caption, columns, rows)
+    columns = [Column("Claim", "text"), *fields.values()]
+    yield Table("claim-comparisons", "claims", "Comparisons", caption, columns, rows, keys=2)
