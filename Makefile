@@ -28,5 +28,5 @@ $(READY): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "firstrate needs Python 3.11 or newer: make PYTHON=python3.11")'
 	@echo "Installing the pinned packages into .venv"
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-deps --requirement envs/requirements.txt --editable .
+	$(BIN)/python -m pip install --quiet --requirement envs/requirements.txt --editable .
 	@touch $@

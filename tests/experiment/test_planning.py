@@ -1,4 +1,6 @@
 import json
+import re
+import tomllib
 
 import jsonschema
 from hypothesis import given
@@ -64,3 +66,11 @@ def test_resources_follow_the_data_and_double_on_a_retry(project):
         card.write_text('{"ratings": 100000000, "items": 17000}')
         assert need(plan, shard, 1) > 2 * small
         assert need(plan, shard, 2) >= 2 * need(plan, shard, 1) - 1
+
+
+def test_the_conda_environment_pins_every_dependency_as_make_does():
+    project = tomllib.loads((bundle.ROOT / "pyproject.toml").read_text())["project"]
+    conda = read_config(bundle.ROOT / "envs/conda.yaml")["dependencies"][-1]["pip"]
+    assert set(conda) <= set((bundle.ROOT / "envs/requirements.txt").read_text().split())
+    needed = {re.match(r"[\w-]+", dependency)[0] for dependency in project["dependencies"]}
+    assert {pin.partition("==")[0] for pin in conda} == needed

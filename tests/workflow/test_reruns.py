@@ -78,7 +78,7 @@ def test_a_removed_method_and_study_leave_the_report(finished):
         "knn",
         "mr2>ig2",
     }
-    pages = [page for page in (finished.folder / "reports").rglob("*.html")]
+    pages = list((finished.folder / "reports").rglob("*.html"))
     assert not [page for page in pages if "taste" in str(page.relative_to(finished.folder))]
     assert not [page for page in pages if "studies/taste" in page.read_text(encoding="utf-8")]
     assert not (finished.folder / "reports/studies/taste").exists()

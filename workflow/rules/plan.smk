@@ -5,8 +5,11 @@ import shlex
 import sys
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
 from firstrate.errors import InputError
 from firstrate.experiment import resources, session
+from firstrate.experiment.bundle import ROOT
 from firstrate.experiment.loading import load_for_snakemake
 from firstrate.experiment.paths import FITS, OUTPUT, STAMP, USERS
 from firstrate.experiment.plan import Plan
@@ -15,6 +18,10 @@ from firstrate.experiment.sharding import SIZES_PATTERN
 # Snakemake puts this into shell commands unquoted, which fails in a path with spaces.
 if Path(sys.executable).exists():
     sys.executable = shlex.quote(sys.executable)
+
+# A clone's library is in no conda environment, so its jobs are shown where it is.
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    shell.prefix(f"set -euo pipefail; export PYTHONPATH={shlex.quote(str(ROOT/ 'src'))};")
 
 PATH_MODIFIER = workflow.modifier.path_modifier
 

@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from firstrate.cli.ask import ask
 from firstrate.cli.init import init
+from firstrate.cli.recommend import recommend
 from firstrate.cli.run import run
 from firstrate.errors import InputError
 
@@ -17,6 +19,8 @@ app = typer.Typer(
 )
 app.command()(init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+app.command()(recommend)
+app.command()(ask)
 
 
 def main() -> None:

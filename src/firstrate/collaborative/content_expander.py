@@ -19,7 +19,7 @@ class ContentExpander:
         self.attributes = attributes
 
     def fit(self, training: Training) -> Self:
-        self.described_ = self.attributes.any(axis=1)
+        self.described_ = np.count_nonzero(self.attributes, axis=1) > 0
         if not self.described_.any():
             raise InputError("the expander cb needs item attributes, and this data set has none.")
         self.scale_ = training.scale
