@@ -66,8 +66,8 @@ def checked_expansion(
 ) -> Profile:
     """What a method's `expand` returned. None adds nothing."""
     try:
-        items, ratings = ((), ()) if answer is None else answer
-        if len(items) and np.asarray(items).dtype.kind not in "iu":
+        items, ratings = map(np.asarray, ((), ()) if answer is None else answer)
+        if len(items) and items.dtype.kind not in "iu":
             raise InputError("items are whole column numbers, not ids.")
         added = in_item_order(training, Profile(items, ratings))
         if len(added.items) > count:
@@ -134,8 +134,9 @@ def _association(
             if place < end and rows.items[place] == item:
                 rating = rows.levels[rows.codes[place]]
                 for at in range(np.uint64(first), np.uint64(end)):
-                    slot = np.uint32(slots[rows.items[at]])
-                    products[slot] += rating * rows.levels[rows.codes[at]]
+                    products[np.uint32(slots[rows.items[at]])] += (
+                        rating * rows.levels[rows.codes[at]]
+                    )
         own = squares[slots[item]]
         for slot in range(count):
             scores[slot] += products[slot] / (own + squares[slot] - products[slot])

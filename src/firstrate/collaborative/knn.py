@@ -113,6 +113,4 @@ def _tally(
             raters[slot] += 1
             sums[slot] += similarity * rows.levels[rows.codes[at]]
             weights[slot] += similarity
-    for slot in range(found):
-        weights[slot] = sums[slot] / weights[slot]
-    return items[:found], raters[:found], sums[:found], weights[:found]
+    return items[:found], raters[:found], sums[:found], sums[:found] / weights[:found]

@@ -45,8 +45,18 @@ class Training:
 
     @cached_property
     def matrix(self) -> csr_array:
-        """Users x items, in float64. A stored 0 is a rating of 0."""
-        return self.shaped(self.rows.levels[self.rows.codes])
+        """Users x items, in float64. A stored 0 is a rating of 0.
+
+        It is read-only, because methods share it. To change it, take a `.copy()`.
+        """
+        start, items, codes, levels = self.rows
+        # SciPy would copy the items to int64 to match the offsets.
+        offsets = start.astype(np.int32 if start[-1] < 2**31 else np.int64)
+        shape = len(self.users), len(self.items)
+        matrix = csr_array((levels[codes], items.view(np.int32), offsets), shape)
+        for array in (matrix.data, matrix.indices, matrix.indptr):
+            array.flags.writeable = False
+        return matrix
 
     @cached_property
     def item_counts(self) -> NDArray[np.int64]:
@@ -56,14 +66,6 @@ class Training:
     @cached_property
     def item_keys(self) -> Keys:
         return name_keys(self.seed, "item ties", self.items)
-
-    def shaped(self, values: NDArray[Any]) -> csr_array:
-        """A users x items matrix that holds one of `values` in the place of each rating."""
-        start = self.rows.start
-        # SciPy would copy the items to int64 to match the offsets.
-        offsets = start.astype(np.int32) if start[-1] < 2**31 else start
-        shape = len(self.users), len(self.items)
-        return csr_array((values, self.rows.items.view(np.int32), offsets), shape)
 
     @classmethod
     def from_matrix(
@@ -165,7 +167,7 @@ def _count(rows: NDArray[np.integer], length: int) -> NDArray[np.int64]:
     return counts
 
 
-def _encode(values: NDArray[Any]) -> tuple[NDArray[np.unsignedinteger], NDArray[np.float64]]:
+def _encode(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.float64]]:
     distinct = np.unique(
         np.concatenate([values[:0], *(np.unique(values[part]) for part in batches(len(values)))])
     )

@@ -1,0 +1,64 @@
+"""Small data and shorthands for the tests of this folder."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from firstrate.collaborative.expansion import ExpandedKNN
+from firstrate.collaborative.expressions import PAPER_EXPANDERS, parse
+from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.training import Training
+from firstrate.scale import Scale
+
+_ = None
+A, B, C, D, E, F, UNRATED = range(7)
+# Every user's mean is 3.
+TABLE = [
+    [5, 1, 5, 1, _, _, _],
+    [4, 3, 2, _, 3, _, _],
+    [1, 5, _, _, _, 3, _],
+    [_, _, 4, 2, _, 3, _],
+]
+SHOWN = {A: 5, B: 3}
+PEARSON = {"neighbors": 25, "similarity": "pearson", "scoring": "mean"}
+SIMILARITIES = ["pearson", "corated_cosine", "cosine"]
+
+
+def training_of(table, scale=(1, 5, 1), seed=0):
+    """None is no rating. Users are named u0, u1, ... and items i0, i1, ..."""
+    ratings = np.array(table, float)
+    rated = np.nonzero(~np.isnan(ratings))
+    users, items = (
+        np.array([f"{kind}{number}" for number in range(count)], object)
+        for kind, count in zip("ui", ratings.shape, strict=True)
+    )
+    matrix = csr_array((ratings[rated], rated), ratings.shape)
+    return Training.from_matrix(matrix, users, items, Scale(*scale), 4, seed)
+
+
+def profile_of(ratings):
+    return Profile(np.array(list(ratings), np.int64), np.array(list(ratings.values()), float))
+
+
+def as_dictionary(profile):
+    return dict(zip(profile.items.tolist(), profile.ratings.tolist(), strict=True))
+
+
+def split_of(**users):
+    """Each user's {item column: rating}, in the order shown."""
+    rows = [
+        (user, 0, f"i{item}", float(rating), position)
+        for user, ratings in users.items()
+        for position, (item, rating) in enumerate(ratings.items())
+    ]
+    return pd.DataFrame(rows, columns=["user", "fold", "item", "rating", "position"])
+
+
+def methods_of(names, expanders=()):
+    known = [*PAPER_EXPANDERS, *expanders]
+    return {name: None if name == "knn" else parse(name, known) for name in names}
+
+
+def added_by(text, shown=SHOWN, training=None, **expanders):
+    model = ExpandedKNN(methods_of([text], expanders)[text], PEARSON, expanders)
+    return as_dictionary(model.fit(training or training_of(TABLE)).added(profile_of(shown)))
