@@ -1,10 +1,10 @@
 import pytest
 
+from benchmarks.made_up_results import make_results
 from firstrate.analysis import hope_claims, hypercube_claims
 from firstrate.analysis.claims import write_claims
 from firstrate.analysis.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
 from firstrate.files import read_json
-from tests.analysis.made_up import make_results
 
 SEVEN = ["algo1", "algo2", "nb", "rf", "svr", "dt", "nn"]
 PAIR = "mr2>ig2"

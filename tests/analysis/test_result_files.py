@@ -4,10 +4,10 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from benchmarks.made_up_results import AWKWARD, make_results
 from firstrate.analysis import columns
 from firstrate.analysis.comparisons import write_tests
 from firstrate.analysis.summary import write_summary
-from tests.analysis.made_up import AWKWARD, make_results
 
 
 def read(results, name):

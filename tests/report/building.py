@@ -1,5 +1,6 @@
 """Running every job of the report, in the workflow's order."""
 
+from benchmarks.made_up_results import ATTRIBUTES, CARD
 from firstrate.analysis.claims import write_claims
 from firstrate.analysis.comparisons import write_tests
 from firstrate.analysis.summary import write_summary
@@ -8,7 +9,6 @@ from firstrate.report.cards import write_card
 from firstrate.report.figures import write_figures
 from firstrate.report.pages import write_pages
 from firstrate.report.tables import write_tables
-from tests.analysis.made_up import ATTRIBUTES, CARD
 
 CONFIG = {"seed": 7, "datasets": {"films": {"format": "table", "ratings": "<i>é</i>.csv"}}}
 

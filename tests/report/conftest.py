@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from benchmarks.made_up_results import AWKWARD, make_results
 from firstrate.collaborative.expressions import paper_grid
-from tests.analysis.made_up import AWKWARD, make_results
 from tests.report.building import build_report
 
 

@@ -6,7 +6,7 @@ from urllib.request import url2pathname
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.analysis.made_up import AWKWARD
+from benchmarks.made_up_results import AWKWARD
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"

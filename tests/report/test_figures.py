@@ -2,12 +2,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from benchmarks.made_up_results import AWKWARD, make_results
 from firstrate.analysis.statistics import Sample
 from firstrate.report import charts
 from firstrate.report.colours import colour
 from firstrate.report.figures import write_figures
 from firstrate.report.focus import MAX_LINES
-from tests.analysis.made_up import AWKWARD, make_results
 
 
 def test_a_curve_shows_the_means_and_their_intervals():

@@ -4,8 +4,8 @@ import re
 import numpy as np
 import pytest
 
+from benchmarks.made_up_results import CARD, make_results
 from firstrate.report.pages import write_pages
-from tests.analysis.made_up import CARD, make_results
 from tests.report.building import CONFIG, build_card, build_report
 
 

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.made_up_results import make_results
 from firstrate.collaborative.expressions import paper_grid
 from firstrate.report.tables import write_tables
-from tests.analysis.made_up import make_results
 
 
 class Tables:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -38,6 +38,11 @@ STYLE: dict[Any, Any] = {
     "ytick.color": "#444444",
     "legend.frameon": False,
     "legend.fontsize": 9.5,
+    "legend.borderpad": 0,
+    "legend.columnspacing": 1.2,
+    "legend.handlelength": 2.4,
+    "legend.handletextpad": 0.5,
+    "legend.labelspacing": 0.45,
     "lines.linewidth": 1.5,
     "lines.markersize": 4.5,
     "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
@@ -120,10 +125,17 @@ def styles(series: Sequence[Series]) -> Iterator[dict[str, Any]]:
         }
 
 
-def _legend(figure: Figure, handles: list[Any], labels: list[str]) -> None:
+def _finish(
+    axes: Axes, values: Literal["x", "y"], zero: bool, handles: list[Any], labels: list[str]
+) -> None:
+    """Rule the axis that carries the values, and add the legend."""
+    axis, line = (axes.xaxis, axes.axvline) if values == "x" else (axes.yaxis, axes.axhline)
+    if zero:
+        line(0, color="#444444", linewidth=0.8, zorder=1)
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.grid()
     shown, columns = [_shortened(label) for label in labels], _legend_columns(labels)
-    spacing = {"columnspacing": 1.2, "handlelength": 2.4, "handletextpad": 0.5, "borderpad": 0}
-    figure.legend(handles, shown, loc="lower center", ncols=columns, labelspacing=0.45, **spacing)
+    axes.figure.legend(handles, shown, loc="lower center", ncols=columns)
 
 
 def curves(
@@ -159,11 +171,7 @@ def curves(
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
     if len(sizes) == 1:
         axes.set_xlim(x[0] - 0.1, x[0] + 0.1)
-    if zero:
-        axes.axhline(0, color="#444444", linewidth=0.8, zorder=1)
-    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.grid(axis="y")
-    _legend(figure, handles, labels)
+    _finish(axes, "y", zero, handles, labels)
     return figure
 
 
@@ -184,9 +192,5 @@ def dots(rows: Sequence[str], series: Sequence[Series], x_title: str, zero: bool
     axes.tick_params(axis="y", length=0)
     for row in range(0, len(rows), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#F4F5F7", linewidth=0, zorder=0)
-    if zero:
-        axes.axvline(0, color="#444444", linewidth=0.8, zorder=1)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.grid(axis="x")
-    _legend(figure, handles, labels)
+    _finish(axes, "x", zero, handles, labels)
     return figure
