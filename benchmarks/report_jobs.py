@@ -19,8 +19,8 @@ JOBS = {
     "analysis.claims": "write_claims(results)",
     "report.tables": "write_tables(results, reports / 'studies/study/tables')",
     "report.figures": "write_figures(results, reports / 'studies/study/figures')",
-    "report.cards": "write_card(Path('card.json'), Path('attributes.json'), reports / 'data/films')",
-    "report.pages": "write_pages({'study': results}, ['films'], {'seed': 0}, reports)",
+    "report.cards": "write_card(Path('card.json'), Path('attributes.json'), reports / 'data/d')",
+    "report.pages": "write_pages({'study': results}, ['d'], {'seed': 0}, reports)",
 }
 # Linux carries ru_maxrss over from the parent process, so the peak is read from /proc.
 PROGRAM = """
