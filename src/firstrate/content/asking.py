@@ -15,8 +15,13 @@ class Questions:
     """Picks the next row of `attributes` to ask about. Ties go to the earlier row."""
 
     def __init__(
-        self, strategy: str, attributes: NDArray[np.number], popularity: NDArray[np.integer] | None
+        self,
+        strategy: str,
+        attributes: NDArray[np.number],
+        popularity: NDArray[np.integer] | None,
+        prior: Floats | None = None,
     ) -> None:
+        """With `prior`, `informative` reduces the uncertainty of `bayes_prior` instead."""
         if strategy not in STRATEGIES:
             raise InputError(f"Unknown strategy '{strategy}'. {suggest(strategy, STRATEGIES)}")
         if strategy == "popular" and popularity is None:
@@ -25,7 +30,7 @@ class Questions:
         self._open = np.ones(len(attributes), bool)
         self._answered: list[int] = []
         if strategy == "informative":
-            features = describe(attributes, None, 0, usual_richness(attributes)).features
+            features = describe(attributes, prior, 0, usual_richness(attributes)).features
             self._covariance = GENEROSITY**2 + features @ features.T
 
     def next(self) -> int | None:

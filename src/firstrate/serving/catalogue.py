@@ -3,6 +3,7 @@
 It is a NumPy archive that holds no pickle. `about` is UTF-8 JSON, and the rest are plain arrays.
 """
 
+import io
 import json
 import zlib
 from dataclasses import dataclass
@@ -65,8 +66,9 @@ def read_catalogue(path: Path) -> Catalogue:
         raise InputError(
             f"There is no file {path}. `firstrate run` writes results/catalogues/DATASET.npz."
         )
+    content = io.BytesIO(path.read_bytes())
     try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        with np.load(content, allow_pickle=False) as archive:
             about = json.loads(archive["about"].tobytes())
             if about["format"] != FORMAT:
                 raise ValueError
