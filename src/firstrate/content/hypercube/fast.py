@@ -1,40 +1,161 @@
-"""The default solver."""
+"""The default solver: merge attributes, bound, search, branch, and SCIP for what remains."""
+
+from time import monotonic
 
 import numpy as np
-from pyscipopt import Model, quicksum
 
-from firstrate.content.hypercube.problem import Problem, Solution
+from firstrate.content.hypercube import simplex, tabu, tree
+from firstrate.content.hypercube.cases import Case, slice_for, split_into_cases
+from firstrate.content.hypercube.groups import merge
+from firstrate.content.hypercube.lattice import cutoff_under
+from firstrate.content.hypercube.problem import Integers, Problem, Solution, Status
+from firstrate.content.hypercube.program import Program, formulate
+from firstrate.content.hypercube.relaxation import staircases
+from firstrate.errors import InputError
+from firstrate.scale import Scale
+
+# Work is counted in matrix cells touched, so it is the same on every machine.
+QUICK_ROUNDS = ((150, 10**7), (2_000, 6 * 10**7))
+"""The tabu moves and the branching work of each round before SCIP."""
+LAST_ROUND = (20_000, 2 * 10**9)
+CELLS_A_MOVE = 2 * 10**5
+"""Larger problems get proportionally fewer tabu moves."""
+LARGEST_TABLEAU = 2 * 10**6
+LARGEST_FOR_SCIP = 8_000
+MOST_ITEMS_FOR_SCIP = 50
+SCIP_NODES = 100
+LARGEST_PROBLEM = 5 * 10**7
 
 
-def solve_fast(problem: Problem, levels: int, seed: int, time_limit: float | None) -> Solution:
-    patterns, group, sizes = np.unique(
-        problem.items, axis=1, return_inverse=True, return_counts=True
-    )
-    model = Model()
-    model.hideOutput()
-    model.setParam("limits/nodes", 20)
-    if time_limit is not None:
-        model.setParam("limits/time", time_limit)
-    likes = [model.addVar(vtype="I", ub=size) for size in sizes.tolist()]
-    dislikes = [model.addVar(vtype="I", ub=size) for size in sizes.tolist()]
-    for like, dislike, size in zip(likes, dislikes, sizes.tolist(), strict=True):
-        model.addCons(like + dislike <= size if problem.dont_care else like + dislike == size)
-    for item, target in zip(patterns.tolist(), problem.targets.tolist(), strict=True):
-        distance = quicksum(dislikes[j] if has else likes[j] for j, has in enumerate(item))
-        error = model.addVar(obj=1)
-        model.addCons(error >= distance - target)
-        model.addCons(error >= target - distance)
-    model.optimize()
-    vertex = np.full(len(group), -1, np.int8)
-    random = np.random.default_rng(seed)
-    for index in range(len(sizes) if model.getNSols() else 0):
-        members = random.permutation(np.flatnonzero(group == index))
-        liked, disliked = (round(model.getVal(side[index])) for side in (likes, dislikes))
-        vertex[members[disliked:]] = 0
-        vertex[members[disliked : disliked + liked]] = 1
-    bound = max(0.0, model.getDualbound())
-    if model.getStatus() == "optimal":
-        return Solution(vertex, bound, "optimal")
-    return Solution(
-        vertex, bound, "time_limit" if model.getStatus() == "timelimit" else "work_limit"
-    )
+def solve_fast(problem: Problem, scale: Scale, seed: int, time_limit: float | None) -> Solution:
+    search = Search(problem, scale, seed, time_limit)
+    search.run()
+    return search.solution()
+
+
+class Search:
+    """The best answer so far, and the cases that may still hold a better one."""
+
+    def __init__(self, problem: Problem, scale: Scale, seed: int, time_limit: float | None) -> None:
+        if problem.items.size > LARGEST_PROBLEM:
+            ratings, attributes = problem.items.shape
+            raise InputError(
+                f"{ratings:,} ratings x {attributes:,} attributes is more than the solver's limit "
+                f"of {LARGEST_PROBLEM:,} cells. Use fewer of either."
+            )
+        self._deadline = None if time_limit is None else monotonic() + time_limit
+        self._dont_care, self._seed, self._walks = problem.dont_care, seed, 0
+        self.groups = merge(problem, seed)
+        self.cases, self.relaxation_work = split_into_cases(
+            self.groups, problem.dont_care, scale, self._time_is_up
+        )
+        self._unsettled = self.cases
+        self.counts, self.error = self.cases[0].rounded, np.inf
+        self._offer(self.counts)
+
+    def open_cases(self) -> list[Case]:
+        self._unsettled = [case for case in self._unsettled if case.bound <= self._cutoff(case)]
+        return self._unsettled
+
+    def run(self) -> None:
+        """Try ever dearer means. Each skips the cases that are closed by then."""
+        for moves, work in QUICK_ROUNDS:
+            self.run_round(moves, work)
+        if len(self.groups.targets) <= MOST_ITEMS_FOR_SCIP:
+            self._run_scip()
+        moves, work = LAST_ROUND
+        self.run_round(moves, work)
+        # A time limit takes the place of the work limit.
+        while self._deadline is not None and self.open_cases() and not self._time_is_up():
+            work = min(4 * work, 2**60)
+            self.run_round(moves, work)
+
+    def run_round(self, moves: int, work: int) -> None:
+        for case in self.open_cases():
+            if self._worth_trying(case):
+                self._wander(case, moves)
+        for case in self.open_cases():
+            if self._worth_trying(case) and (core := self._core(case, LARGEST_TABLEAU)):
+                self._branch(case, core, work)
+
+    def solution(self) -> Solution:
+        floors = [case.floor for case in self.open_cases()]
+        status: Status = "optimal"
+        if floors:
+            status = "time_limit" if self._time_is_up() else "work_limit"
+        bound = max(0.0, min(floors, default=self.error))
+        return Solution(self.groups.vertex(self.counts), bound, status)
+
+    def _run_scip(self) -> None:
+        for case in self.open_cases():
+            if self._worth_trying(case) and (core := self._core(case, LARGEST_FOR_SCIP)):
+                from firstrate.content.hypercube.cuts import (
+                    branch_and_cut,
+                )  # Slow to import, and seldom needed.
+
+                seconds = None if self._deadline is None else max(self._deadline - monotonic(), 0)
+                # Halfway between two rungs, SCIP's own tolerances cannot matter.
+                cutoff = self._cutoff(case) + case.rungs.grain / 2
+                outcome = branch_and_cut(core.relaxation(case.errors), cutoff, SCIP_NODES, seconds)
+                if outcome.values is not None:
+                    self._offer(core.counts(outcome.values))
+                if outcome.finished:
+                    self._settle(case)
+
+    def _wander(self, case: Case, moves: int) -> None:
+        """Tabu search from the rounded relaxation, over the groups that the bound leaves free."""
+        groups, counts = self.groups, case.rounded.copy()
+        least_change = np.partition(case.penalties, 1, axis=0)[1]
+        free = np.flatnonzero(least_change <= self.error - case.bound)
+        if len(free):
+            patterns, part = groups.patterns.take(free, axis=1), counts.take(free, axis=1)
+            residuals = groups.distances(counts) - groups.targets
+            goal = case.floor + case.rungs.tolerance / 2
+            moves = min(moves, 20 + moves * CELLS_A_MOVE // patterns.size)
+            self._walks += 1
+            seed = self._seed ^ self._walks
+            tabu.search(patterns, residuals, part, self._dont_care, goal, moves, seed)
+            counts[:, free] = part
+        self._offer(counts)
+
+    def _core(self, case: Case, largest: int) -> Program | None:
+        """The program without the opinions that no better answer can hold, unless too large."""
+        base = case.penalties.argmin(axis=0)
+        allowed = case.penalties <= self._cutoff(case) - case.bound
+        allowed[base, np.arange(len(base))] = False
+        height = len(self.groups.targets) + np.count_nonzero(allowed.sum(axis=0) == 2)
+        if height * np.count_nonzero(allowed) > largest:
+            return None
+        return formulate(self.groups, base, allowed)
+
+    def _branch(self, case: Case, core: Program, work: int) -> None:
+        relaxation = core.relaxation(case.errors)
+        basis = simplex.start(core.matrix)
+        basis.stairs[:] = staircases(relaxation)
+        nodes = tree.plant(relaxation, core.seconds, core.gaps, case.rungs, case.bound)
+        size = 1
+        while size > 0 and work > 0 and not self._time_is_up():
+            allowance = min(work, slice_for(basis))
+            size, error, done = tree.explore(relaxation, basis, nodes, size, self.error, allowance)
+            work -= done
+            if error < self.error:
+                self._offer(core.counts(nodes.best))
+        if size == 0:
+            self._settle(case)
+
+    def _offer(self, counts: Integers) -> None:
+        error = float(np.abs(self.groups.distances(counts) - self.groups.targets).sum())
+        if error < self.error - 1e-9:
+            self.counts, self.error = counts, error
+
+    def _settle(self, case: Case) -> None:
+        self._unsettled = [other for other in self._unsettled if other is not case]
+
+    def _cutoff(self, case: Case) -> float:
+        return cutoff_under(case.rungs, self.error)
+
+    def _worth_trying(self, case: Case) -> bool:
+        return case.bound <= self._cutoff(case) and not self._time_is_up()
+
+    def _time_is_up(self) -> bool:
+        return self._deadline is not None and monotonic() >= self._deadline

@@ -5,11 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from firstrate.content.hypercube.inputs import as_bits, checked_scale, is_plain, target_distances
 from firstrate.content.hypercube.problem import Bits, Floats, Integers, Problem, Solution, distances
 from firstrate.errors import InputError, suggest
 from firstrate.scale import Scale
@@ -29,7 +29,8 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
     solver : "fast" or "scip"
         "scip" is the textbook integer program, solved by SCIP at its defaults.
     time_limit : seconds or None
-        Without one, "fast" stops after a fixed amount of work and "scip" when it has a proof.
+        Both solvers stop at a proof or at this limit. Without one, "fast" stops after a fixed
+        amount of work, so that its answer does not depend on the machine.
     random_state : int, RandomState or None
         Decides among equally good vertices in the "fast" solver.
 
@@ -67,9 +68,10 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to items x attributes of 0 and 1, and one rating an item."""
-        scale = _checked_scale(self.scale)
+        scale = checked_scale(self.scale)
         items, ratings = self._training_set(X, y)
-        problem = Problem(items, _targets(ratings, scale, items.shape[1]), bool(self.dont_care))
+        targets = target_distances(ratings, scale, items.shape[1])
+        problem = Problem(items, targets, bool(self.dont_care))
         solution = self._solve(problem, scale)
         self.scale_ = scale
         self.vertex_ = solution.vertex
@@ -84,7 +86,7 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
         """For each item, the number of attributes on which it goes against the user's taste."""
         check_is_fitted(self, "vertex_")
         unnamed = not hasattr(self, "feature_names_in_")
-        if not (unnamed and _is_plain(X, 2) and np.shape(X)[1] == self.n_features_in_):
+        if not (unnamed and is_plain(X, 2) and np.shape(X)[1] == self.n_features_in_):
             X = validate_data(self, X, reset=False, accept_sparse="csr")
         return distances(as_bits(X), self.vertex_)
 
@@ -102,7 +104,7 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
 
     def _training_set(self, X: Any, y: Any) -> tuple[Bits, Floats]:
         # scikit-learn's checks take longer than most solves, and plain arrays need none of them.
-        if _is_plain(X, 2) and _is_plain(y, 1) and len(X) == len(y):
+        if is_plain(X, 2) and is_plain(y, 1) and len(X) == len(y):
             self.n_features_in_ = X.shape[1]
             vars(self).pop("feature_names_in_", None)
         else:
@@ -120,61 +122,9 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
             seed: Any = self.random_state
             if not isinstance(seed, Integral):
                 seed = check_random_state(seed).randint(2**31)
-            return solve_fast(problem, scale.levels, int(seed) % 2**63, limit)
+            return solve_fast(problem, scale, int(seed) % 2**63, limit)
         if self.solver == "scip":
             from firstrate.content.hypercube.textbook import solve_textbook
 
             return solve_textbook(problem, limit)
         raise InputError(f"Unknown solver {self.solver!r}. {suggest(str(self.solver), SOLVERS)}")
-
-
-def as_bits(X: Any) -> Bits:
-    """A matrix of 0 and 1 as bytes, or an error that points at the first other value."""
-    matrix = X.toarray() if issparse(X) else np.asarray(X)
-    if matrix.ndim != 2:
-        raise InputError(f"Expected a matrix of items x attributes, not the shape {matrix.shape}.")
-    bits = matrix == 1
-    if np.count_nonzero(bits) + np.count_nonzero(matrix == 0) != matrix.size:
-        row, column = np.argwhere(~bits & (matrix != 0))[0]
-        raise InputError(
-            f"Attributes must be 0 or 1, but row {row}, column {column} holds "
-            f"{matrix[row, column]}. Binarize them first."
-        )
-    return np.ascontiguousarray(bits).view(np.uint8)
-
-
-def _is_plain(array: Any, dimensions: int) -> bool:
-    plain = type(array) is np.ndarray and array.dtype.kind in "biuf"
-    return plain and array.ndim == dimensions and array.size > 0
-
-
-def _checked_scale(given: Any) -> Scale:
-    try:
-        scale = Scale(*map(float, given))
-        if scale.span > 0 and scale.step > 0:
-            steps = scale.span / scale.step
-            if abs(steps - round(steps)) < 1e-6 < steps:
-                return scale
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(
-        f"scale must be (min, max, step) with whole steps from min up to max, not {given!r}."
-    )
-
-
-def _targets(ratings: Floats, scale: Scale, width: int) -> Floats:
-    """The distance that each rating stands for: 0 for the best, `width` for the worst."""
-    last = scale.levels - 1
-    steps_down = (scale.max - ratings) / scale.step
-    # A rating such as 4.1 that passed through float32 is still on its grid.
-    nearest = np.rint(steps_down)
-    steps_down = np.where(np.isfinite(ratings), steps_down, np.nan)
-    steps_down = np.where(np.abs(steps_down - nearest) < 1e-5, nearest, steps_down)
-    inside = (steps_down >= 0) & (steps_down <= last)
-    if not inside.all():
-        row = int(np.argmin(inside))
-        raise InputError(
-            f"The rating {ratings[row]:g} in row {row} is off the scale from {scale.min:g} to "
-            f"{scale.max:g}. Pass the ratings' own scale as scale=(min, max, step)."
-        )
-    return steps_down * width / last

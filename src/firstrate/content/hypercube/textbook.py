@@ -1,18 +1,16 @@
 """The paper's integer program as one would first write it, solved by SCIP at its defaults."""
 
 import numpy as np
-from pyscipopt import Model, quicksum
+from pyscipopt import quicksum
 
 from firstrate.content.hypercube.problem import Problem, Solution
+from firstrate.content.hypercube.scip import optimise, quiet_model
 
 
 def solve_textbook(problem: Problem, time_limit: float | None) -> Solution:
     """One binary an attribute (two with "don't care") and one error variable a rating."""
     width = problem.items.shape[1]
-    model = Model()
-    model.hideOutput()
-    if time_limit is not None:
-        model.setParam("limits/time", min(time_limit, model.infinity()))
+    model = quiet_model(seconds=time_limit)
     likes = [model.addVar(vtype="B") for _ in range(width)]
     if problem.dont_care:
         dislikes = [model.addVar(vtype="B") for _ in range(width)]
@@ -25,11 +23,8 @@ def solve_textbook(problem: Problem, time_limit: float | None) -> Solution:
         error = model.addVar(obj=1)
         model.addCons(error >= distance - target)
         model.addCons(error >= target - distance)
-    model.optimize()
+    status = optimise(model)
 
-    status = model.getStatus()
-    if status == "userinterrupt":  # SCIP catches Ctrl-C itself.
-        raise KeyboardInterrupt
     vertex = np.full(width, -1, np.int8)  # The answer if time ran out before SCIP had one.
     if model.getNSols():
         vertex[:] = [
@@ -37,5 +32,4 @@ def solve_textbook(problem: Problem, time_limit: float | None) -> Solution:
             for like, dislike in zip(likes, dislikes, strict=True)
         ]
     bound = max(0.0, model.getDualbound())
-    model.free()
     return Solution(vertex, bound, "optimal" if status == "optimal" else "time_limit")
