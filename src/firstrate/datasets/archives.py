@@ -116,7 +116,8 @@ def _unwrapped(
         if stream.peek(8).startswith(magic):
             stream = _guarded(decompress(stream), path)
             break
-    if depth > 2 or stream.peek(512)[257:263] not in (b"ustar\0", b"ustar "):
+    is_tar = name.endswith(".tar") or stream.peek(512)[257:263] in (b"ustar\0", b"ustar ")
+    if depth > 2 or not is_tar:
         if re.fullmatch(pattern, name):
             yield name, stream
         return
@@ -127,6 +128,8 @@ def _unwrapped(
             if entry.isfile() and _wanted(inner, pattern):
                 content = _guarded(archive.extractfile(entry), path)
                 yield from _unwrapped(inner, content, path, pattern, depth + 1)
+    if not stream.peek(1):  # tarfile takes a cut between two files for the end.
+        raise EOFError("it lacks the end of a tar archive")
     while stream.read(1 << 20):  # The checksum of a compressed stream is at its end.
         pass
 

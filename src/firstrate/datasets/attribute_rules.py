@@ -7,11 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firstrate.datasets.cells import MISSING, Codes, number
+from firstrate.datasets.cells import MISSING, Codes, number, quoted
 from firstrate.datasets.descriptions import Field
+from firstrate.datasets.store import Texts
+from firstrate.errors import InputError
 
-_YES = {"1", "1.0", "1,0", "yes", "y", "true", "t", "x", "✓", "wahr", "vrai", "ja", "oui"}
-_NO = {"0", "0.0", "0,0", "no", "n", "false", "f", "falsch", "faux", "nein", "non"}
+_YES = {"1", "1.0", "1,0", "yes", "true", "✓", "wahr", "vrai", "ja", "oui"}
+_NO = {"0", "0.0", "0,0", "no", "false", "falsch", "faux", "nein", "non"}
+# One letter is a flag only beside its opposite: x and y are categories.
+_FLAGS = [(_YES | {yes}, _NO | {no}) for yes, no in ("yn", "tf", "x0")]
+_LIST_COLUMNS = {"genre", "genres", "tags", "categories", "keywords"}
 _NO_VALUE = (MISSING - {"none"}) | {"(no genres listed)"}
 _FREE_TEXT_VALUES = 100
 
@@ -54,19 +59,42 @@ def weighted(field: Field, threshold: float) -> Pairs:
     return Pairs(field.values.texts.to_pylist(), field.rows[kept], field.values.codes[kept])
 
 
-def column_pairs(name: str, field: Field, bins: int, asked_for: bool) -> Pairs | None:
-    """A user's column as a flag, bins or categories. None for free text that nobody asked for."""
+def column_pairs(name: str, field: Field, bins: int, items: Texts) -> Pairs:
+    """A user's column as a flag, bins or categories."""
     field = field._replace(values=field.values.take(np.arange(len(field.rows))))
     texts = field.values.texts.to_pylist()
-    given = [text for text in texts if text.lower() not in MISSING]
-    if {text.lower() for text in given} <= _YES | _NO and given:
-        return spread(field, lambda text: [name] * (text.lower() in _YES))
-    if given and (numbers := _numbers(given)):
+    given = [text for text in texts if text.lower() not in MISSING | {"unknown"}]
+    words = {text.lower() for text in given}
+    if yes := next((yes for yes, no in _FLAGS if words <= yes | no), None):
+        return spread(field, lambda text: [name] * (text.lower() in yes))
+    if numbers := _numbers(given):
         return _binned(name, field, numbers, bins)
-    pairs = spread(field, lambda text: [f"{name}={value}" for value in listed(text)])
-    distinct = len(set(pairs.names))
-    is_free_text = distinct > max(_FREE_TEXT_VALUES, 0.9 * len(pairs.rows))
-    return None if is_free_text and not asked_for else pairs
+    strays = [text for text in given if _numbers([text]) is None]
+    if len(strays) <= len(given) / 4 and len(given) > bins:
+        stray = (strays or [text for text in given if "," in text])[0]
+        item = items[field.rows[np.argmax(field.values.codes == texts.index(stray))]]
+        raise InputError(
+            f"The items' column {quoted(name)} holds numbers, but item {quoted(item)} has "
+            f"{quoted(stray)}. Write it like the others or leave the cell empty, or leave the "
+            "column out with `attributes.columns`."
+        )
+    return _categories(name, field)
+
+
+def is_free_text(pairs: Pairs) -> bool:
+    """Whether nearly every item has a value of its own, as with a synopsis or an address."""
+    return len(set(pairs.names)) > max(_FREE_TEXT_VALUES, 0.9 * len(pairs.rows))
+
+
+def _categories(name: str, field: Field) -> Pairs:
+    def values(text: str) -> list[str]:
+        if name.lower() in _LIST_COLUMNS and "|" not in text:
+            text = re.sub(r"^\[['\"]?|['\"]?\]$|['\"], ['\"]|[,;]", "|", text)
+        return [f"{name}={value}" for value in listed(text)]
+
+    pairs = spread(field, values)
+    spellings = {one.casefold(): one for one in sorted(pairs.names)}  # Red and red are one.
+    return pairs._replace(names=[spellings[one.casefold()] for one in pairs.names])
 
 
 def _numbers(texts: list[str]) -> dict[str, float] | None:

@@ -94,10 +94,11 @@ def _table_attributes(
     names = descriptions.names if settings.columns is None else settings.columns
     names = [name for name in names if settings.genres or name.lower() not in ("genre", "genres")]
     for name, field in descriptions.fields(names):
-        if pairs := rules.column_pairs(name, field, settings.bins, asked_for):
-            yield pairs
-        else:
+        pairs = rules.column_pairs(name, field, settings.bins, prepared.items)
+        if rules.is_free_text(pairs) and not asked_for:
             skipped.append(name)
+        else:
+            yield pairs
     has_years = any(word in name.lower() for name in names for word in ("year", "decade"))
     if settings.decades and not asked_for and not has_years:
         years = Column.of([year_in(title) for title in prepared.titles])

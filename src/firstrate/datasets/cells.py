@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar, cast
 
@@ -24,7 +25,7 @@ def number(text: str) -> float | None:
     >>> number("3,5"), number("1_0"), number("inf")
     (3.5, None, None)
     """
-    text = text.replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
     value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
     return value if math.isfinite(value) else None
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from firstrate.datasets.cells import MISSING, Batch, Codes, Vocabulary, look_up, number, quoted
+from firstrate.datasets.cells import MISSING, Batch, Vocabulary, look_up, number, quoted
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 
@@ -34,8 +34,8 @@ class Collected:
     def item_bits(self) -> int:
         return len(self.items).bit_length()
 
-    def pair(self, user: Codes, item: Codes) -> Keys:
-        return (user.astype(np.int64) << self.item_bits) | item
+    def pair(self, user: Keys, item: Keys) -> Keys:
+        return (user << self.item_bits) | item
 
     def user_of(self, keys: Keys) -> Keys:
         return keys >> (self.level_bits + self.item_bits)

@@ -65,17 +65,23 @@ def _matches(cells: list[str], tiers: Sequence[Sequence[str]], chosen: str | Non
 
 
 def _find_header(table: Table, names: Names, chosen: Mapping[str, str]) -> Row | None:
-    """The row near the top that names the most columns. Further down, one name may be chance."""
+    """The row near the top that names columns, below any heading."""
     named = {role: name for role, name in chosen.items() if not name.isdecimal()}
 
-    def known(row: Row) -> int:
-        matches = (_matches(row[1], tiers, named.get(role)) for role, tiers in names.items())
-        count = len({found[0] for found in matches if found})
-        return count if count > 1 or row == first else 0
+    def known(cells: list[str]) -> int:
+        matches = (_matches(cells, tiers, named.get(role)) for role, tiers in names.items())
+        return len({found[0] for found in matches if found})
+
+    def could_head(cells: list[str]) -> bool:
+        """Whether a row below the first is a header, although titles too can be `Film` or `Tag`."""
+        has_numbers = any(number(cell) is not None for cell in cells)
+        is_wider = sum(map(bool, cells)) > sum(map(bool, first[1]))
+        return not has_numbers and (is_wider or not first_names) and known(cells) > 1
 
     first = table.first_row()
-    best = max(table.head, key=known)
-    return best if known(best) else None
+    first_names = known(first[1])
+    lower = (row for row in table.head if could_head(row[1]))
+    return next(lower, first if first_names else None)
 
 
 def named_roles(table: Table, names: Names, chosen: Mapping[str, str]) -> set[str]:

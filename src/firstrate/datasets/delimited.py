@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
@@ -15,6 +16,20 @@ from firstrate.errors import InputError
 
 # The parsers take one character only, so this one stands in for a longer separator.
 _STAND_IN = "\x1f"
+
+
+def _candidates(lines: list[str]) -> list[str]:
+    """The separators that the detector may choose from.
+
+    Titles hold commas and genres hold bars, which mislead it in short files. So these compete
+    only if no rarer mark is on every line.
+    """
+    marks = [_STAND_IN, "\t", ";", ",", "|"]
+    unpadded = [re.sub(r"\s*([,;])\s*", r"\1", line.strip()) for line in lines]
+    marked = [line for line in unpadded if any(mark in line for mark in marks)]
+    present = [mark for mark in marks if any(mark in line for line in marked)]
+    everywhere = [mark for mark in marks[:3] if marked and all(mark in line for line in marked)]
+    return everywhere[:1] or present or [" "]
 
 
 class Delimited(Table):
@@ -38,14 +53,13 @@ class Delimited(Table):
     def _sniff(self) -> str:
         with self._opener() as stream:
             lines = islice(text.lines(stream, self.label, self._encoding), HEAD_ROWS)
-            sample = "\n".join(line[:2000] for _, line in lines if not line.startswith("# "))
-        sample = sample.replace("::", _STAND_IN)
-        # Bars and spaces are common inside cells, so they compete only where they must.
-        candidates = [mark for mark in (",", ";", "\t", _STAND_IN, "|") if mark in sample] or [" "]
+            sample = [line[:2000] for _, line in lines if not line.startswith("# ")]
+        sample = [line.replace("::", _STAND_IN) for line in sample]
+        candidates = _candidates(sample)
         if len(candidates) > 1:
             from clevercsv import Detector  # Slow to load, and most files do without.
 
-            dialect = Detector().detect(sample, delimiters=candidates)
+            dialect = Detector().detect("\n".join(sample), delimiters=candidates)
             if dialect is None or not dialect.delimiter:
                 raise InputError(f"{self.label}: the separator is unclear. Set `separator`.")
             candidates = [dialect.delimiter]

@@ -17,8 +17,10 @@ from numpy.typing import NDArray
 
 from firstrate.datasets.cells import Codes, Column, Numbered, Vocabulary
 from firstrate.datasets.source import Catalogue, Facts
+from firstrate.errors import InputError
 
 FILENAME = "descriptions.parquet"
+MAX_FACTS = 60_000_000  # Also keeps a field within the size of one row group.
 _SCHEMA = pa.schema(
     {
         "item_row": pa.int32(),
@@ -53,8 +55,7 @@ class _Gatherer:
         self.values = Vocabulary()
         self.weights: list[NDArray[np.float32]] = []
 
-    def add(self, facts: Facts, items: pa.Array) -> None:
-        rows = facts.items.rows_in(items)
+    def add(self, facts: Facts, rows: Codes) -> None:
         self.rows.append(np.where(facts.values.empty(), np.int32(-1), rows))  # -1 is left out.
         self.values.add(facts.values)
         unweighted = np.full(len(rows), np.nan, np.float32)
@@ -79,8 +80,16 @@ class _Gatherer:
 
 def write_descriptions(catalogue: Catalogue, items: pa.Array, folder: Path) -> None:
     fields: dict[str, _Gatherer] = defaultdict(_Gatherer)
+    count, described, rows = 0, None, np.empty(0, np.int32)
     for facts in catalogue.facts:
-        fields[facts.field].add(facts, items)
+        if facts.items is not described:  # A wide table's columns share their items.
+            described, rows = facts.items, facts.items.rows_in(items)
+        if (count := count + len(rows)) > MAX_FACTS:
+            raise InputError(
+                f"{catalogue.label} describes items in over {MAX_FACTS:,} cells, which is the "
+                "limit. Keep the rows and columns that matter."
+            )
+        fields[facts.field].add(facts, rows)
     names = sorted(fields)
     schema = _SCHEMA.with_metadata({"kind": catalogue.kind, "fields": json.dumps(names)})
     with pq.ParquetWriter(folder / FILENAME, schema) as writer:

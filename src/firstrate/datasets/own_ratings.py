@@ -11,6 +11,7 @@ from firstrate.datasets.tables import Layout, Table, data
 from firstrate.errors import InputError
 
 MAX_ROWS = 100_000
+_RATING = re.compile(r"\d\d?(\.\d+)?")
 
 
 class OwnRating(NamedTuple):
@@ -52,9 +53,13 @@ def read_own_ratings(path: Path) -> list[OwnRating]:
 def _layout(table: Table) -> Layout:
     roles = named_roles(table, OWN_RATINGS, {})
     line, cells = table.first_row()
-    filled = [cell for cell in cells if cell]
-    if len(roles) == 2 or (roles and number(filled[-1]) is None):
+    if len(roles) == 2:
         return find_layout(table, OWN_RATINGS, {}, ("item", "rating"), required=2)
+    if roles and all(number(cell) is None for cell in cells):
+        raise InputError(
+            f"{table.place(line)}: the header {quoted(', '.join(cells))} does not name both the "
+            "item and the rating. Write `item, rating`."
+        )
     # A heading above the first rating is skipped, unless it looks like a rating itself.
     slips = [at for at, row in table.head if at < line and re.search(r"\W\d\d?$", row[0])]
     return Layout(["1", "2"], min([line, *slips]), False, {"item": 0, "rating": 1})
@@ -72,8 +77,8 @@ def _item_and_rating(table: Table, layout: Layout, line: int, cells: list[str]) 
     if (surplus := len(cells) - width) > 0 and table.separator:
         # The separator is then part of the title, unless one of its pieces could be the rating.
         pieces = cells[item : item + surplus + 1]
-        doubtful = pieces[-1] if item < rating else pieces[0]
-        if table.separator != " " and re.fullmatch(r"\d\d?(\.\d+)?", doubtful.strip()):
+        doubtful = pieces[1:] if item < rating else pieces[:-1]
+        if table.separator != " " and any(_RATING.fullmatch(piece.strip()) for piece in doubtful):
             raise InputError(
                 f"{table.place(line)}: {quoted(table.separator.join(cells))} can be read in two "
                 "ways. Write `item, rating` with a decimal point, and put double quotes around "
@@ -81,7 +86,7 @@ def _item_and_rating(table: Table, layout: Layout, line: int, cells: list[str]) 
             )
         cells = [*cells[:item], _title(pieces, table.separator), *cells[item + surplus + 1 :]]
     cells = table.fitted((line, cells), width)[1]
-    return cells[item].strip(), cells[rating].strip()
+    return " ".join(cells[item].split()), cells[rating].strip()
 
 
 def _title(pieces: list[str], separator: str) -> str:

@@ -4,16 +4,18 @@ A cell is handled as one 64-bit word, which spares Arrow's copying and hashing o
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 from firstrate.datasets.cells import Codes, Column
 from firstrate.jit import kernel
 
 Words = NDArray[np.uint64]
+_trailing_zeros: Any = numbers.trailing_zeros
 _ONES = np.uint64(0x0101010101010101)
 _HIGHS = np.uint64(0x8080808080808080)
 _LINE_FEEDS = np.uint64(0x0A0A0A0A0A0A0A0A)
@@ -39,7 +41,7 @@ def _cut(words: Words, delimiter: int, outputs: Codes, cells: Words) -> bool:
                 if found:
                     break
                 at += np.uint64(8)
-            bits = trailing_zeros(found) & np.uint64(56)
+            bits = _trailing_zeros(found) & np.uint64(56)
             at += (bits >> np.uint64(3)) + np.uint64(1)
             if (((ends >> bits) & np.uint64(255)) == 0) != (column == len(outputs) - 1):
                 return False
@@ -60,7 +62,7 @@ def _number(cells: Words, codes: Codes, slots: Codes, known: Words, count: int) 
     `slots` is a hash table of those places, with -1 for a free slot.
     """
     mask = np.uint64(len(slots) - 1)
-    shift = np.uint64(64) - trailing_zeros(np.uint64(len(slots)))
+    shift = np.uint64(64) - _trailing_zeros(np.uint64(len(slots)))
     for row in range(len(cells)):
         cell = cells[row]
         slot = ((cell ^ (cell >> np.uint64(29))) * _SCATTER) >> shift

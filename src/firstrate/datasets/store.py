@@ -37,7 +37,7 @@ class ItemAttributes(NamedTuple):
 
 def as_written(values: NDArray[np.floating]) -> NDArray[np.float64]:
     """Stored ratings in float64, so that 4.1 is 4.1 again and not 4.0999999."""
-    return np.round(values.astype(np.float64), 5)
+    return values.astype(np.float64).round(5)
 
 
 @dataclass(frozen=True)

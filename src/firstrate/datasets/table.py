@@ -33,13 +33,21 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
 
     opened = partial(open_table, separator=dataset.separator, encoding=dataset.encoding)
     table = opened(dataset.ratings, holds_ratings, sheet=dataset.sheet)
-    layout = find_layout(table, RATINGS, chosen, ROLES, required=3)
+    items_path = dataset.items or (dataset.ratings if dataset.items_sheet else None)
+    for_ratings, for_items = dict(chosen), dict(chosen)
+    if items_path and "item" in chosen:
+        # The name may fit only one of the files, and a position counts in the ratings alone.
+        fits = chosen["item"].isdecimal() or "item" in named_roles(table, RATINGS, chosen)
+        del (for_items if fits else for_ratings)["item"]
+    layout = find_layout(table, RATINGS, for_ratings, ROLES, required=3)
     catalogue = Catalogue()
-    # Before the ratings, which may take a minute, so that a mistake shows at once.
-    if path := dataset.items or (dataset.ratings if dataset.items_sheet else None):
-        items = opened(path, holds_items, sheet=dataset.items_sheet, sheet_key="items_sheet")
+    if items_path:  # Before the ratings, which may take a minute, so that a mistake shows at once.
+        items = opened(items_path, holds_items, sheet=dataset.items_sheet, sheet_key="items_sheet")
         id_name = layout.names[layout.roles["item"]] if layout.has_header else ""
-        catalogue = _catalogue(items, _items_layout(items, chosen, id_name))
+        items_layout = _items_layout(items, for_items, id_name)
+        if items.label == table.label:  # One table holds both, and a rating describes no item.
+            items_layout.roles.update(layout.roles)
+        catalogue = _catalogue(items, items_layout)
     return Source(
         label=table.label,
         scale=Scale(**dataset.scale.model_dump()),
@@ -52,7 +60,6 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
 def _items_layout(table: Table, chosen: dict[str, str], id_name: str) -> Layout:
     # The ratings' name for the item column is the best guide to the items file's.
     names = {**ITEMS, "item": [[plain(id_name) or "itemid"], *ITEMS["item"]]}
-    chosen = {role: name for role, name in chosen.items() if role != "item"}
     layout = find_layout(table, names, chosen, ("item", "title"), required=1)
     if len(layout.names) > MAX_COLUMNS:
         raise InputError(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,8 @@ def open_table(
             return Parquet(path)
         if magic == _OLD_WORKBOOK_MAGIC or (magic == archives.ZIP_MAGIC and _is_workbook(path)):
             return _sheet(path, suits, sheet, sheet_key)
-    return Delimited(str(path), partial(_only_member, path), separator, encoding)
+    opener = partial(archives.open_member, [path], _only_member(path))
+    return Delimited(str(path), opener, separator, encoding)
 
 
 def _is_workbook(path: Path) -> bool:
@@ -51,18 +53,12 @@ def _is_workbook(path: Path) -> bool:
         return not _WORKBOOK_PARTS.isdisjoint(archive.namelist())
 
 
-@contextmanager
-def _only_member(path: Path) -> Iterator[archives.Stream]:
-    found = archives.members([path])
-    name, stream = next(found, ("", None))
-    if stream is None:
-        raise InputError(f"{path} is an empty archive. Check that it is the right file.")
-    yield stream
-    if other := next(found, None):
-        raise InputError(
-            f"{path} holds several files, such as {name} and {other[0]}. Unpack it and give the "
-            "path of one."
-        )
+def _only_member(path: Path) -> str:
+    names = [name for name, _ in islice(archives.members([path]), 2)]
+    if len(names) != 1:
+        held = f"several files, such as {' and '.join(names)}" if names else "no file"
+        raise InputError(f"{path} holds {held}. Give the path of one table, unpacked if need be.")
+    return names[0]
 
 
 class Sheet(Table):

@@ -48,7 +48,9 @@ def _moment(text: str, date_format: str | None) -> datetime:
         return datetime.fromisoformat(text)
     orders = [False] if re.match(r"\d{4}", text) else [False, True]
     # The default would be today, which must not reach a result.
-    readings = {parser.parse(text, datetime(2000, 1, 1), dayfirst=first) for first in orders}
+    readings = {
+        parser.parse(text, default=datetime(2000, 1, 1), dayfirst=first) for first in orders
+    }
     if len(readings) > 1:
         raise ValueError("Day and month could be either way round.")
     return readings.pop()

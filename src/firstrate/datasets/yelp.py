@@ -100,7 +100,8 @@ def _businesses(stream: Stream, label: str, category: str) -> Catalogue:
         item = record.get("business_id")
         if not isinstance(item, str):
             raise InputError(f"{label}, line {number}: there is no business_id. Remove the line.")
-        titles[item.strip()] = " ".join(str(record.get("name") or "").split())
+        name = str(record.get("name") or "").encode(errors="replace").decode()
+        titles[item] = " ".join(name.split())
         listed = record.get("categories") or []
         listed = listed if isinstance(listed, list) else str(listed).split(",")
         categories = [str(one).strip() for one in listed]

@@ -1,0 +1,78 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firstrate.datasets.own_ratings import read_own_ratings
+from firstrate.errors import InputError
+from tests.datasets.helper import parquet, write
+
+
+def read(folder, content):
+    return read_own_ratings(write(folder, {"mine.csv": content}) / "mine.csv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'item,rating\n"Matrix, The",4.5\nAmélie,3\n',
+        "Matrix, The, 4.5\nAmélie, 3",
+        "My films\n\nTitle,Stars\nMatrix, The,4.5,\nHeat,\nAmélie,3\n",
+        "rating,title\n4.5,Matrix, The\n3,Amélie\n",
+        "title,year,rating,note\nMatrix, The,1999,4.5,good\nAmélie,2001,3\n",
+        "Matrix, The;4,5\r\nAmélie;3\r\n".encode("cp1252"),
+        "Matrix, The\t4.5\nAmélie\t3\n",
+        "Matrix, The | 4.5\nAmélie | 3\n",
+        parquet(title=["Matrix, The", "Amélie"], rating=[4.5, 3]),
+    ],
+    ids=range(9),
+)
+def test_typed_files(tmp_path, content):
+    assert [row[1:] for row in read(tmp_path, content)] == [("Matrix, The", 4.5), ("Amélie", 3)]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("007,5\n\n12,1\n", [(1, "007", 5), (3, "12", 1)]),
+        ("Scary Movie 4\nUp 3.5\n", [(1, "Scary Movie", 4), (2, "Up", 3.5)]),
+        ("Film (1965),4\n", [(1, "Film (1965)", 4)]),
+        ("20,000 Leagues, 4\n", [(1, "20,000 Leagues", 4)]),
+        ("Heat;4,5\nUp;3,5\n", [(1, "Heat", 4.5), (2, "Up", 3.5)]),
+        ("Heat;4,5\n", [(1, "Heat", 4.5)]),
+    ],
+)
+def test_lines_ids_and_odd_titles(tmp_path, content, expected):
+    assert read(tmp_path, content) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Up,3\nHeat,4,5\n", "line 2: 'Heat,4,5' can be read in two ways"),
+        ("Up,3\nHeat,five\n", "line 2: the rating 'five' is not a number"),
+        ("Heat 4\nUp,3\n", "line 1: 'Heat 4' has no rating"),
+        ("Up,3\n,4\n", "line 2: the rating has no item"),
+        ("title,mark\nUp,3\n", "line 1: the header"),
+        ("item,rating\n", "holds no ratings"),
+    ],
+)
+def test_doubt_is_reported(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)
+
+
+TITLES = ["Heat", "318", "Matrix, The (1999)", "I, Robot", "Good, the Bad, the Ugly", "Se7en"]
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(TITLES), st.integers(1, 10)), min_size=1, max_size=6),
+    st.sampled_from([",", ", ", ";", "\t"]),
+    st.booleans(),
+)
+def test_unquoted_titles_come_back(tmp_path_factory, rows, separator, has_header):
+    lines = [f"{title}{separator}{halves / 2:g}" for title, halves in rows]
+    if separator == ";":
+        lines = [line.replace(".", ",") for line in lines]
+    content = "\n".join([f"item{separator}rating"] * has_header + lines)
+    found = read(tmp_path_factory.mktemp("own"), content)
+    assert [row[1:] for row in found] == [(title, halves / 2) for title, halves in rows]
