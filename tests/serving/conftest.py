@@ -48,6 +48,7 @@ def write_films(folder):
         rows.writerow(["item", "title", "genres"])
         for item in range(40):
             genres = ["Love" if item % 2 else "Space", ["Long", "Short", "Old"][item % 3]]
+            genres += ["Space"] * (item == 39) + ["Long"] * (item == 37)
             rows.writerow([item, ODD_TITLES.get(item, f"Film {item} (2000)"), "|".join(genres)])
     lines = ["user,item,rating"]
     for user in range(120):

@@ -10,6 +10,7 @@ import pytest
 
 from firstrate.content.bayes_prior import PriorBayesRegressor
 from firstrate.errors import InputError
+from firstrate.serving import workshop
 from firstrate.serving.catalogue import read_catalogue
 
 RATED = {"10", "11", "12", "13", "14", "15"}
@@ -110,7 +111,8 @@ def test_wrong_options_are_explained(firstrate, words, message):
         firstrate("recommend", "me.csv", *words)
 
 
-def test_the_cache_is_reused_until_the_data_changes(firstrate, films):
+def test_the_cache_is_reused_until_the_data_changes(firstrate, films, tmp_path, monkeypatch):
+    monkeypatch.setattr(workshop, "cache_folder", lambda: tmp_path)
     for name in ("config.yaml", "ratings.csv", "items.csv"):
         shutil.copy(films / name, name)
 
@@ -123,8 +125,7 @@ def test_the_cache_is_reused_until_the_data_changes(firstrate, films):
     with Path("ratings.csv").open("a") as file:
         file.write("\nuser-0,40,9")
     assert run() == (35, True)
-    homes = (films / "cache").glob("serving/*/model-ease")
-    assert all(len(list(home.iterdir())) == 1 for home in homes)
+    assert len(list(tmp_path.glob("serving/*/model-ease/*"))) == 1
 
 
 def test_five_typed_titles_on_the_demo_films(firstrate):

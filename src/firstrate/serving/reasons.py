@@ -68,10 +68,11 @@ def by_influence(
 ) -> list[str]:
     """The liked item without which each item's score would fall the most."""
     # No study shows a method an empty profile, so a plug-in need not accept one.
-    tried = _liked(catalogue, profile)[:TRIED_RATINGS] if len(profile.items) > 1 else []
+    tried = _liked(catalogue, profile)[: TRIED_RATINGS if len(profile.items) > 1 else 0]
     falls = np.zeros((len(tried) + 1, len(rows)))
     for fall, place in zip(falls[1:], tried, strict=True):
-        without = score(Profile(*(np.delete(column, place) for column in profile)))[rows]
+        rest = Profile(np.delete(profile.items, place), np.delete(profile.ratings, place))
+        without = score(rest)[rows]
         fall[:] = np.where(np.isnan(without), np.inf, np.round(scores[rows] - without, 9))
     return [
         f"Because you liked {short(catalogue.titles[profile.items[tried[best - 1]]])}"

@@ -48,8 +48,9 @@ def advise(
     if not method.content:
         return _collaborative(setting, method, profile, unrated[:among], count)
     if method.name != "bayes_prior":
-        described = catalogue.attributes.any(axis=1)
-        profile = Profile(*(column[described[profile.items]] for column in profile))
+        described = catalogue.attributes.sum(axis=1) > 0
+        usable = described[profile.items]
+        profile = Profile(profile.items[usable], profile.ratings[usable])
         unrated = unrated[described[unrated]]
         if not len(profile.items):
             raise InputError(

@@ -55,6 +55,15 @@ def _spoken(name: str) -> list[str]:
     return words(_article_first(name))
 
 
+def _names(name: str) -> tuple[str, list[str]]:
+    """The main name, and the others that follow it in brackets."""
+    others = []
+    while name.endswith(")") and (cut := _cut(_LAST_BRACKET, name))[0] != name:
+        name = cut[0]
+        others.append(cut[1])
+    return name, others
+
+
 def short(title: str) -> str:
     """A title as people say it, without its year and other names.
 
@@ -63,7 +72,7 @@ def short(title: str) -> str:
     """
     name, year = _cut(_YEAR, title[:MAX_TITLE])
     # Without a year it is no film, and its brackets may be all that tells it from another item.
-    return _article_first(name.split(" (")[0]) if year else name
+    return _article_first(_names(name)[0]) if year else name
 
 
 def _without_article(spoken: list[str]) -> list[str]:
@@ -72,15 +81,12 @@ def _without_article(spoken: list[str]) -> list[str]:
 
 def _keys(name: str) -> Iterator[tuple[int, str]]:
     """Each way to type a title that has lost its year, and how closely it fits."""
-    names = [name]
-    while name.endswith(")") and (cut := _cut(_LAST_BRACKET, name))[0] != name:
-        name = cut[0]
-        names.append(cut[1])
-    for one in {*names, name}:
+    main, others = _names(name)
+    for one in {name, main, *others}:
         spoken = _spoken(one)
         yield WHOLE, "".join(spoken)
         yield WITHOUT_ARTICLE, "".join(_without_article(spoken))
-    if len(parts := _SUBTITLE.split(_article_first(name))) > 1:
+    if len(parts := _SUBTITLE.split(_article_first(main))) > 1:
         for part in (parts[0], parts[-1]):
             # One word is too likely to be the whole title of something that the catalogue lacks.
             if len(spoken := _without_article(_spoken(part))) > 1:

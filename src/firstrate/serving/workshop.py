@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from firstrate.datasets.releases import download_of
-from firstrate.datasets.store import ItemAttributes, Prepared
+from firstrate.datasets.store import Prepared
 from firstrate.experiment.building import load_class
 from firstrate.experiment.data_jobs import plan_dataset
 from firstrate.experiment.fingerprints import code_fingerprint, fingerprint, recipe_fingerprint
@@ -63,6 +63,7 @@ class Workshop:
 
         code = recipe_fingerprint(recipe), code_fingerprint(["firstrate.experiment.fitting"])
         file = self._cached(f"model-{name}", fingerprint(self._index_key, code), build)
+        self._index()  # The model may refer to it, and other settings may have replaced it.
         load_class(recipe)
         return joblib.load(file, mmap_mode="c")
 
@@ -70,6 +71,9 @@ class Workshop:
     def training(self) -> "Training":
         from firstrate.collaborative.training import Training
 
+        return Training.open(self._index())
+
+    def _index(self) -> Path:
         def build(target: Path) -> None:
             import pandas as pd
 
@@ -78,12 +82,12 @@ class Workshop:
             nobody = pd.DataFrame(columns=["user", "fold"])
             build_index(self._prepared, nobody, 0, 1, self._relevant_rating, self._seed, target)
 
-        return Training.open(self._cached("index", self._index_key, build))
+        return self._cached("index", self._index_key, build)
 
     def _fit(self, name: str, recipe: Recipe) -> Any:
         from firstrate.experiment.fitting import fit
 
-        needed = {"attributes": self._attributes.matrix} if recipe.needs == "attributes" else {}
+        needed = {"attributes": self.catalogue().attributes} if recipe.needs == "attributes" else {}
         return fit(name, recipe, self.training, **needed)
 
     @cached_property
@@ -114,10 +118,6 @@ class Workshop:
             binarize(self._prepared.folder, self._dataset.attributes, target)
 
         return self._output(self._jobs.binarize, build) / "attributes.parquet"
-
-    @property
-    def _attributes(self) -> ItemAttributes:
-        return self._prepared.attributes(self._attributes_file)
 
     def _output(self, job: Job, build: Build) -> Path:
         """What a run in this folder has already made, or else the cache's own copy."""
