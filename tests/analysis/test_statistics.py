@@ -59,16 +59,19 @@ def test_fiellers_interval_ends_where_the_t_test_turns():
     assert ratio_interval(a, b - b.mean()) is None
 
 
-@pytest.mark.parametrize("methods", [2, 8, 129])
-def test_the_truly_best_method_stays_among_the_contenders(methods):
-    random, studies = np.random.default_rng(methods), 1_000
-    dropped = clear = 0
+@pytest.mark.parametrize(("equal", "worse"), [(2, 0), (8, 0), (129, 0), (2, 127), (5, 20)])
+def test_picking_the_leader_after_the_fact_keeps_the_error_rate(equal, worse):
+    random, studies = np.random.default_rng(equal), 1_000
+    truth = np.append(np.zeros(equal), np.linspace(-1, -0.05, worse))[:, None]
+    dropped = falsely_clear = clear = 0
     for _ in range(studies):
-        merit = random.normal(size=40) + random.normal(0, 0.1, (methods, 40))
+        merit = truth + random.normal(size=40) + random.normal(0, 0.1, (len(truth), 40))
         order, tied = contenders(merit)
         dropped += 0 not in [order[0], *tied]
+        falsely_clear += not tied
         merit[0] += 0.15
         order, tied = contenders(merit)
         clear += order[0] == 0 and not tied
     assert dropped / studies < 0.05
-    assert clear / studies > 0.8
+    assert falsely_clear / studies < 0.065
+    assert clear / studies > 0.95

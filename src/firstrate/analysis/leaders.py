@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, Floats, Sample
+from firstrate.analysis.statistics import ALPHA, Floats, Sample, holm
 from firstrate.analysis.study import direction
 
 
@@ -23,12 +23,12 @@ class Standing(NamedTuple):
 def contenders(merit: Floats) -> tuple[list[int], list[int]]:
     """The rows of methods x users from highest to lowest, and those tied with the first.
 
-    The leader is chosen after the fact, so the level is divided among all its rivals (Gupta's
-    subset selection, by Bonferroni): the truly best method is dropped in under 5% of studies.
+    The leader is chosen after the fact, so its tests against all its rivals are one family for
+    Holm's correction. Hopeless rivals fall first, and so do not blunt the test of close ones.
     """
     order = np.argsort(-Sample.of(merit).mean.round(12), kind="stable")
     p = Sample.of(merit[order[0]] - merit[order[1:]]).p()
-    return order.tolist(), order[1:][p * len(p) >= ALPHA].tolist()
+    return order.tolist(), order[1:][holm(p) >= ALPHA].tolist()
 
 
 def standing(scores: Scores, variant: str, size: int, among: Sequence[str] = ()) -> Standing:

@@ -17,7 +17,8 @@ class Scores:
         self.study = Study(results)
         self.variants = list(self.study.variants)
         self.methods = self.study.methods
-        self.users: list[str] = sorted(read_columns(results / "users.parquet")["user"])
+        users = read_columns(results / "users.parquet")["user"]
+        self.users: list[str] = sorted(users, key=lambda user: (len(user), user))
         self.sizes: list[int] = sorted(self.study.facts["sizes"])
         self.metrics = ["mae"] if self.study.is_content else list(METRIC_TITLES)[1:]
         axes = Axes(self.variants, self.metrics, self.sizes, self.methods, self.users)

@@ -81,23 +81,20 @@ class Advice:
         def pattern(place: Standing) -> tuple[str, str, list[str]]:
             row = zip(scores.methods, p[scores.sizes.index(place.size)], strict=True)
             similar = [method for method, value in row if value >= ALPHA and method != baseline]
-            return place.ranking[0], place.ranking[1], similar
+            return place.ranking[0], place.ranking[1], similar if study.is_content else []
 
+        columns = [Column("From", "count"), Column("To", "count"), Column("Best", "method")]
+        columns += [Column("Second", "method"), Column("Tied with the best", "names")]
+        caption = f"Ranges of the number of ratings with one outcome. {TIED}"
+        if study.is_content:
+            columns.append(Column(f"Similar to {baseline}", "names"))
+            caption += " Similar means that an uncorrected paired t-test finds no difference, as "
+            caption += "in the paper's Tables 5 and 8."
         rows = []
         for (best, second, similar), group in groupby(self.standings, pattern):
             places = list(group)
-            tied = [m for m in places[0].tied if all(m in place.tied for place in places)]
-            rows.append([places[0].size, places[-1].size, best, second, tied, similar])
-        columns = [Column("From", "count"), Column("To", "count")]
-        columns += [Column("Best", "method"), Column("Second", "method")]
-        columns += [
-            Column("Tied with the best", "names"),
-            Column(f"Similar to {baseline}", "names"),
-        ]
-        caption = (
-            f"Ranges of the number of ratings with one outcome. {TIED} Similar means that an "
-            "uncorrected paired t-test finds no difference."
-        )
-        if study.is_content:
-            caption += " As the paper's Tables 5 and 8."
+            tied = list(dict.fromkeys(method for place in places for method in place.tied))
+            row = [places[0].size, places[-1].size, best, second, tied, similar]
+            rows.append(row[: len(columns)])
+        caption += " A tie at any size of a range counts."
         return Table("ranges", "leaders", "Who leads where", caption, columns, rows, keys=2)

@@ -71,9 +71,9 @@ def _long_tail(counts: np.ndarray, users: np.ndarray) -> Figure:
 
 
 def _tables(card: dict[str, Any], attributes: dict[str, Any]) -> Iterator[Table]:
-    if changes := [[row["reason"], row["count"]] for row in card["changes"] if row["count"]]:
+    if changes := [[row["count"], row["reason"]] for row in card["changes"] if row["count"]]:
         caption = f"Of {card['rows_read']:,} rows read, {card['ratings']:,} ratings remain."
-        columns = [Column("Reason", "text"), Column("Rows", "count")]
+        columns = [Column("Rows", "count"), Column("Reason", "text")]
         yield Table("changes", "card", "Rows dropped or merged", caption, columns, changes)
     if coverage := sorted(attributes["coverage"], key=lambda row: (-row[1], row[0])):
         described = attributes["items_described"]

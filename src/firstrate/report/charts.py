@@ -1,5 +1,6 @@
 """The few kinds of chart in the report. Margins are computed, as layout engines are slow."""
 
+import math
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -81,7 +82,9 @@ def _shortened(label: str, most: int = MAX_LABEL) -> str:
 
 def _legend_columns(labels: Sequence[str]) -> int:
     widest = max((len(_shortened(label)) for label in labels), default=0)
-    return max(1, min(4, int(WIDTH / (widest * CHARACTER + 0.62))))
+    fitting = max(1, int(WIDTH / (widest * CHARACTER + 0.62)))
+    rows = math.ceil(len(labels) / fitting)
+    return math.ceil(len(labels) / rows) if rows else 1
 
 
 def frame(
@@ -92,7 +95,7 @@ def frame(
     height: float = PLOT_HEIGHT,
 ) -> tuple[Figure, Axes]:
     """Empty axes, with room below for a legend of these labels. Lengths are in inches."""
-    rows = -(-len(labels) // _legend_columns(labels))
+    rows = math.ceil(len(labels) / _legend_columns(labels))
     bottom = 0.52 + (rows * LEGEND_ROW + 0.1 if rows else 0)
     total = bottom + height + 0.1
     figure = Figure((WIDTH, total))

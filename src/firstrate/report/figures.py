@@ -17,6 +17,7 @@ from firstrate.report.charts import Series, curves, dots, house_style, save
 from firstrate.report.colours import colour
 
 ZOOM = 14
+CLOSEST_RIVALS = 3
 MAX_FULLY_DRAWN_VARIANTS = 6
 INTERVALS = "Means over users with 95% intervals."
 PAPER_METHODS = ["algo1", "algo2", "nb", "rf", "svr", "dt", "nn"]
@@ -73,7 +74,7 @@ def _curves(
         )
         for method in methods
     ]
-    y_title = _axis_title(metric or scores.study.metric, " difference" if against else "")
+    y_title = _axis_title(metric or scores.study.metric, " gap" if against else "")
     return curves(sizes, series, _size_title(scores), y_title, zero=bool(against))
 
 
@@ -88,15 +89,15 @@ def _drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
     if variant != study.main_variant and len(scores.variants) > MAX_FULLY_DRAWN_VARIANTS:
         return
 
-    baseline = focus.baseline(study)
-    if rivals := [method for method in methods if method != baseline]:
+    leader, *rivals = scores.ranking(variant)[: CLOSEST_RIVALS + 1]
+    if rivals:
         yield Drawing(
             "differences",
             "scores",
-            f"The gap to {baseline}",
+            f"The closest rivals' gap to {leader}",
             "Paired differences with uncorrected 95% intervals. Pairing removes what sets users "
             "apart, so judge a gap here and not by the overlap of learning curves.",
-            _curves(scores, variant, rivals, against=baseline),
+            _curves(scores, variant, rivals, against=leader),
         )
     if study.is_content:
         yield from _hypercube_drawings(scores, variant, methods)

@@ -47,12 +47,16 @@ def present(study: Study, spellings: Iterable[str]) -> list[str]:
 
 
 def featured(scores: Scores, variant: str, most: int = MAX_LINES) -> list[str]:
-    """The leader, the baseline and the best of each role, then the next best. Best first."""
+    """The leader, the baseline and the best two of each role, or else the next best. Best first."""
     study, ranking = scores.study, scores.ranking(variant)
-    groups = [study.with_role(role) for role in ("paper", "yardstick", "baseline", "user")]
-    champions = [min(group, key=ranking.index) for group in [*groups, study.private] if group]
-    chosen = list(dict.fromkeys([ranking[0], baseline(study), *champions, *ranking]))[:most]
-    return sorted(chosen, key=ranking.index)
+    if len(ranking) <= most:
+        return ranking
+    roles = ("paper", "yardstick", "baseline", "user", "ours")
+    groups = [sorted(study.with_role(role), key=ranking.index) for role in roles]
+    groups.append(sorted(study.private, key=ranking.index))
+    champions = [group[place] for place in (0, 1) for group in groups if place < len(group)]
+    chosen = list(dict.fromkeys([ranking[0], baseline(study), *champions, *ranking[:5]]))
+    return sorted(chosen[:most], key=ranking.index)
 
 
 def featured_expansions(study: Study) -> list[str]:

@@ -14,7 +14,7 @@ from firstrate.analysis.study import direction, metric_title
 from firstrate.report import focus
 from firstrate.report.table import DIFFERENCE, METHOD, P_VALUES, RATINGS, Column, Table
 
-MAX_MATRIX_METHODS = 16
+MAX_MATRIX_METHODS, MATRIX_LEADERS = 16, 10
 STARRED = "A star marks a two-sided paired t-test that stays significant after Holm's correction."
 
 
@@ -81,7 +81,9 @@ def _by_size(scores: Scores, variant: str, metric: str, unpaired: bool = False) 
 
 def _pairwise(scores: Scores, variant: str) -> Table:
     size = focus.paper_size(scores, variant)
-    methods = scores.ranking(variant, size=size)[:MAX_MATRIX_METHODS]
+    methods = scores.ranking(variant, size=size)
+    if len(methods) > MAX_MATRIX_METHODS:
+        methods = methods[:MATRIX_LEADERS]
     values = scores.block(variant)[scores.sizes.index(size)]
     later, earlier = np.tril_indices(len(methods), -1)
     values = values[[scores.methods.index(method) for method in methods]]

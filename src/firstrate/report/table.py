@@ -38,7 +38,7 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "share": lambda value: ">99.9%" if 0.999 < value < 1 else f"{value:.1%}",
     "gain": lambda value: signed(value, ".1%"),
     "p": lambda value: "<0.001" if value < 0.001 else f"{value:.3f}",
-    "time": lambda value: f"{value:,.0f}" if value >= 100 else f"{float(f'{value:.3g}'):g}",
+    "time": "{:,.3f}".format,
     "interval": lambda pair: f"[{number(pair[0])}, {number(pair[1])}]",
 }
 

@@ -18,6 +18,7 @@ def save_table(table: Table, folder: Path, suffix: str = "") -> dict[str, Any]:
         "title": table.title,
         "caption": table.caption,
         "folded": table.folded,
+        "narrow": len(table.columns) <= 4,
         "columns": [[*column, column.is_text] for column in table.columns],
         "rows": [[[cell.text, " ".join(cell.marks)] for cell in row] for row in cells],
         "total_rows": len(table.rows),

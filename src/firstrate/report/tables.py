@@ -74,6 +74,8 @@ def _cost(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost]) -> T
         "The score is averaged over all sizes. A cell is one user, fold and size; its time is "
         "from the machine that ran the study."
     )
+    if not study.is_content:
+        caption += " Training on the other users, done once a fold, is not included."
     if any(sum(cost.solves) for cost in costs.values()):
         columns += [Column("Proved optimal", "share")]
         columns += [Column("At work limit", "count"), Column("At time limit", "count")]

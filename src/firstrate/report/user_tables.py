@@ -21,9 +21,10 @@ def described_users(scores: Scores) -> Table:
     columns |= {"mean": Column("Mean", "brief"), "std": Column("Deviation", "brief")}
     for key in users:
         if key.startswith("count_"):
-            columns[key] = Column(f"Rated {key.removeprefix('count_')}", "count")
-    rows = sorted(map(list, zip(*(users[key] for key in columns), strict=True)))
-    caption = "Each evaluated user's ratings in this study."
+            columns[key] = Column(key.removeprefix("count_"), "count")
+    by_user = {row[0]: list(row) for row in zip(*(users[key] for key in columns), strict=True)}
+    rows = [by_user[user] for user in scores.users]
+    caption = "Each evaluated user's ratings in this study, and how many lie at each level."
     if study.is_content:
         caption += " As the paper's Tables 1 and 6."
     return Table("users", "users", "The users", caption, list(columns.values()), rows)
