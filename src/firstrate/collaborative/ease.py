@@ -1,31 +1,31 @@
 """EASE (Steck, 2019): each item's column regressed on all the others, in closed form."""
 
 from math import ceil
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.collaborative import validation
+from firstrate.collaborative.catalogue import Catalogue, Indices, checked_cap
 from firstrate.collaborative.profile import Profile
-from firstrate.errors import InputError
+from firstrate.collaborative.validation import Trial, draw_trials, held_out_groups, shuffled_users
 
 if TYPE_CHECKING:
     from firstrate.collaborative.training import Training
 
-INPUTS = ("liked", "rating", "binary")
-# Penalties, in units of the mean diagonal of the Gram matrix. At the last, EASE has all but
-# reached its limit, which counts co-occurrences.
+INPUTS = ("rating", "liked", "binary")
+# In units of the mean diagonal of the items' Gram matrix. At the last, EASE has all but reached
+# its limit, which counts co-occurrences.
 PENALTIES = tuple(3.0**power for power in range(-2, 10))
 FIRST_PENALTY = 6
-VALIDATION_SHARE = 0.3
-VALIDATION_USERS = 2000
+# The cost of a solve is cubic, and the rarer items hardly move the best penalty.
+TUNING_ITEMS = 3000
 VALIDATION_SIZES = (2, 5, 10)
 TRIALS = 1500
 TOP = 10
 # Popularity only orders the items on which the regression is silent.
-POPULARITY_WEIGHT = 1e-5
+POPULARITY_WEIGHT = 1e-4
 
 
 class Weights(NamedTuple):
@@ -34,16 +34,15 @@ class Weights(NamedTuple):
     left: NDArray[np.float32]
     right: csr_array | None
 
-    def rows(self, combined: NDArray[np.float32]) -> NDArray[np.floating]:
-        """Finish the product for combinations of the rows of `left`."""
-        return combined if self.right is None else combined @ self.right
+    def finish(self, rows: NDArray[np.float32]) -> NDArray[np.floating]:
+        """Turn combinations of the rows of `left` into the same of the whole matrix."""
+        return rows if self.right is None else rows @ self.right
 
 
 class Regression:
     """Solves for any penalty, through the smaller of the users' and the items' Gram matrix."""
 
     def __init__(self, inputs: csr_array) -> None:
-        self.unit = max(float(inputs.data @ inputs.data) / inputs.shape[1], 1e-6)
         self.inputs = inputs.astype(np.float64) if inputs.shape[0] < inputs.shape[1] else None
         if self.inputs is not None:
             self.gram = (self.inputs @ self.inputs.T).toarray()
@@ -51,13 +50,14 @@ class Regression:
             from firstrate.collaborative.gram import gram
 
             self.gram = gram(inputs)
+        self.mean_diagonal = float(self.gram.trace()) / inputs.shape[1] or 1.0
 
     def solve(self, penalty: float) -> Weights:
         from scipy.linalg import inv
 
         inverse = self.gram.copy()
-        inverse[np.diag_indices_from(inverse)] += penalty * self.unit
-        inverse = inv(inverse, overwrite_a=True, check_finite=False, assume_a="pos")
+        inverse[np.diag_indices_from(inverse)] += penalty
+        inverse = inv(inverse.T, overwrite_a=True, check_finite=False, assume_a="pos")
         if self.inputs is None:
             inverse /= -inverse.diagonal()
             return Weights(inverse.astype(np.float32, order="C"), None)
@@ -69,92 +69,102 @@ class Regression:
 class Ease:
     """EASE over the `max_items` most rated items, tuned on validation users.
 
-    `input_` and `penalty_` hold the choice, and `validation_` the score of each setting tried.
+    `input_` and `penalty_` hold the choice, and `validation_` the quality of each pair tried.
     """
 
     def __init__(self, max_items: int = 6000) -> None:
-        if not isinstance(max_items, int) or max_items < 1:
-            raise InputError(f"max_items must be a whole number from 1, not {max_items!r}.")
-        self.max_items = max_items
+        self.max_items = checked_cap(max_items)
 
-    def fit(self, training: "Training") -> "Ease":
+    def fit(self, training: "Training") -> Self:
         self.scale_, self.relevant_ = training.scale, training.relevant
-        rated, liked = validation.item_counts(training)
-        self.popularity_ = (liked + rated / (1 + rated)) / (1 + liked.max(initial=0))
-        self.items_ = validation.most_rated(training, np.maximum(rated, 1), self.max_items)
-        self.columns_ = np.full(len(rated), -1)
-        self.columns_[self.items_] = np.arange(len(self.items_))
-
-        users = validation.shuffled_users(training)
-        self.input_, penalty = self._tune(training, users)
-        regression = Regression(self._inputs(training, users, self.input_))
-        self.penalty_ = penalty * regression.unit
-        self.weights_ = regression.solve(penalty)
+        self.catalogue_ = Catalogue(training, self.max_items)
+        users = shuffled_users(training)
+        self.input_, self.penalty_ = self._tune(training, users)
+        regression = self._regression(self.catalogue_.ratings(training, users), self.input_)
+        self.weights_ = regression.solve(self.penalty_)
         return self
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
-        columns, values = self._known(profile, self.input_)
-        modelled = self.weights_.rows(values @ self.weights_.left[columns])
-        modelled[columns] = 0
-        scores = POPULARITY_WEIGHT * self.popularity_
-        scores[self.items_] += modelled / (np.abs(modelled).max() or 1)
+        known = self.catalogue_.known(profile)
+        modelled = self.weights_.finish(self._combined(self.weights_, self.input_, known))
+        scores = POPULARITY_WEIGHT * self.catalogue_.popularity
+        scores[self.catalogue_.items] += _normalised(modelled, known)
         return scores
 
+    def explain(self, profile: Profile, items: Indices) -> Indices:
+        """For each of `items`, the profile item that adds most to its score, or -1."""
+        known = self.catalogue_.known(profile)
+        values = self._values(known.ratings, self.input_)
+        terms = self.weights_.finish(values[:, None] * self.weights_.left[known.items])
+        return self.catalogue_.reasons(items, known.items, terms[:, self.catalogue_.columns[items]])
+
     def _values(self, ratings: NDArray[np.floating], kind: str) -> NDArray[np.float32]:
+        ratings, scale = ratings.astype(np.float32, copy=False), self.scale_
         if kind == "rating":
             # Above 0 on any scale, and proportional to the stars on the usual ones.
-            scale = self.scale_
-            return (ratings.astype(np.float32) - scale.min + scale.step) / (scale.span + scale.step)
+            return (ratings - scale.min + scale.step) / (scale.span + scale.step)
         return (ratings >= (self.relevant_ if kind == "liked" else -np.inf)).astype(np.float32)
 
-    def _known(self, profile: Profile, kind: str) -> tuple[validation.Indices, NDArray[np.float32]]:
-        columns = self.columns_[profile.items]
-        return columns[columns >= 0], self._values(profile.ratings[columns >= 0], kind)
+    def _regression(self, ratings: csr_array, kind: str) -> Regression:
+        entries = self._values(ratings.data, kind), ratings.indices, ratings.indptr
+        return Regression(csr_array(entries, ratings.shape))
 
-    def _inputs(self, training: "Training", users: validation.Indices, kind: str) -> csr_array:
-        inputs = training.matrix[users][:, self.items_]
-        inputs.data = self._values(inputs.data, kind)
-        inputs.eliminate_zeros()
-        return inputs
+    def _combined(self, weights: Weights, kind: str, known: Profile) -> NDArray[np.float32]:
+        return self._values(known.ratings, kind) @ weights.left[known.items]
 
-    def _tune(self, training: "Training", users: validation.Indices) -> tuple[str, float]:
-        able = validation.able_to_validate(training, users)
-        held_out = able[: min(int(VALIDATION_SHARE * len(able)), VALIDATION_USERS)]
-        repeats = min(ceil(TRIALS / len(VALIDATION_SIZES) / max(len(held_out), 1)), 5)
-        trials = validation.draw_trials(training, held_out, VALIDATION_SIZES * repeats)
+    def _tune(self, training: "Training", users: Indices) -> tuple[str, float]:
         self.validation_: dict[tuple[str, float], float] = {}
+        held_out = next(iter(held_out_groups(training, users, folds=3)), users[:0])
+        repeats = min(ceil(TRIALS / len(VALIDATION_SIZES) / max(len(held_out), 1)), 5)
+        trials = draw_trials(training, held_out, VALIDATION_SIZES * repeats)
         if not trials:
-            return INPUTS[0], PENALTIES[FIRST_PENALTY]
-        others = users[~np.isin(users, held_out)]
+            return INPUTS[0], float(len(users))
+        ratings = self.catalogue_.ratings(training, users[~np.isin(users, held_out)], TUNING_ITEMS)
+        trials = [Trial(self._tuned_part(profile), liked) for profile, liked in trials]
         for kind in INPUTS:
-            self._climb(Regression(self._inputs(training, others, kind)), kind, trials)
-        return max(self.validation_, key=self.validation_.__getitem__)
+            self._climb(self._regression(ratings, kind), kind, trials)
+        kind, penalty = max(self.validation_, key=self.validation_.__getitem__)
+        # The Gram matrix grows when the validation users return, so the penalty must too.
+        return kind, penalty * int(self.catalogue_.raters[:TUNING_ITEMS].sum()) / max(
+            ratings.nnz, 1
+        )
 
-    def _climb(self, regression: Regression, kind: str, trials: list[validation.Trial]) -> None:
+    def _tuned_part(self, profile: Profile) -> Profile:
+        columns, ratings = self.catalogue_.known(profile)
+        return Profile(columns[columns < TUNING_ITEMS], ratings[columns < TUNING_ITEMS])
+
+    def _climb(self, regression: Regression, kind: str, trials: list[Trial]) -> None:
         """Try penalties outwards from the first, until the best has two worse ones on each side."""
         tried: dict[int, float] = {}
         waiting = [FIRST_PENALTY]
         while waiting:
-            penalty = PENALTIES[waiting[0]]
+            penalty = PENALTIES[waiting[0]] * regression.mean_diagonal
             quality = self._quality(regression.solve(penalty), kind, trials)
             tried[waiting[0]] = self.validation_[kind, penalty] = quality
             best = max(tried, key=tried.__getitem__)
             near = (best - 1, best + 1, best - 2, best + 2)
             waiting = [at for at in near if 0 <= at < len(PENALTIES) and at not in tried]
 
-    def _quality(self, weights: Weights, kind: str, trials: list[validation.Trial]) -> float:
+    def _quality(self, weights: Weights, kind: str, trials: list[Trial]) -> float:
         """Precision in the top ten, discounted by rank: like P@5, with less noise."""
-        known = [self._known(trial.profile, kind) for trial in trials]
-        scores = weights.rows(np.array([values @ weights.left[at] for at, values in known]))
-        popularity = POPULARITY_WEIGHT * self.popularity_[self.items_]
-        top = min(TOP, len(self.items_))
+        items = self.catalogue_.items[:TUNING_ITEMS]
+        popularity = POPULARITY_WEIGHT * self.catalogue_.popularity[items]
+        rows = weights.finish(
+            np.array([self._combined(weights, kind, known) for known, _ in trials])
+        )
+        top = min(TOP, len(items))
         discounts = 1 / np.log2(2 + np.arange(top))
         total = 0.0
-        for trial, (columns, _), modelled in zip(trials, known, scores, strict=True):
-            modelled[columns] = 0
-            row = modelled / (np.abs(modelled).max() or 1) + popularity
-            row[columns] = -np.inf
-            best = np.argpartition(-row, top - 1)[:top]
-            listed = self.items_[best[np.argsort(-row[best])]]
-            total += discounts @ (listed[:, None] == trial.liked).any(axis=1)
+        for (known, liked), modelled in zip(trials, np.ascontiguousarray(rows), strict=True):
+            scores = _normalised(modelled, known) + popularity
+            scores[known.items] = -np.inf
+            best = np.argpartition(-scores, top - 1)[:top]
+            listed = items[best[np.argsort(-scores[best])]]
+            total += discounts @ (listed[:, None] == liked).any(axis=1)
         return float(total / discounts.sum() / len(trials))
+
+
+def _normalised(modelled: NDArray[np.floating], known: Profile) -> NDArray[np.floating]:
+    """At most 1 in size, because a large penalty would leave scores that round to 0."""
+    modelled[known.items] = 0
+    return modelled / (np.abs(modelled).max() or 1)

@@ -1,84 +1,125 @@
-"""firstrate's own recommender for a user's first ratings."""
+"""firstrate's own recommender for a user's first ratings.
 
-from math import ceil
-from typing import TYPE_CHECKING
+Three experts read a profile: a mixture over the training users, a small network, and links between
+items. A ranker orders their best candidates. It learns whom to trust from simulated newcomers,
+each judged by experts that never saw them.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative import validation
-from firstrate.collaborative.evidence import LIKELY, LINKED, Evidence
+from firstrate.collaborative.catalogue import Catalogue, Indices, checked_cap
 from firstrate.collaborative.profile import Profile
-from firstrate.collaborative.ranker import Ranker
+from firstrate.collaborative.stacking.experts import Experts, Opinion, Reach
+from firstrate.collaborative.stacking.ranker import Ranker
+from firstrate.collaborative.stacking.residuals import Floats, logit
+from firstrate.collaborative.validation import draw_trials, held_out_groups, shuffled_users
 from firstrate.seeds import generator
 
 if TYPE_CHECKING:
     from firstrate.collaborative.training import Training
 
-FOLDS = 5
-VALIDATION_USERS = 2000
+FOLDS = 4
 SIZES = (1, 2, 3, 5, 7, 10, 20, 50)
+MIN_LISTS = 100
+POPULARITY_SHARE = 0.05
+# `explain` scores the profile once without each of at most this many of its items.
+SUSPECTS = 50
 
 
 class Newcomer:
+    """Models the `max_items` most rated items, and ranks the others by popularity.
+
+    `experts_` and `ranker_` hold what was learned, and `lists_` counts the simulated newcomers.
+    With too few of those, `ranker_` is None and the experts' own order stands.
+    """
+
     def __init__(self, max_items: int = 6000) -> None:
-        self.max_items = max_items
+        self.max_items = checked_cap(max_items)
 
-    def fit(self, training: "Training") -> "Newcomer":
-        rated, liked = validation.item_counts(training)
-        self.popularity_ = (liked + rated / (1 + rated)) / (1 + liked.max(initial=0))
-        self.items_ = validation.most_rated(training, np.maximum(rated, 1), self.max_items)
-        self.columns_ = np.full(len(rated), -1)
-        self.columns_[self.items_] = np.arange(len(self.items_))
-        targets = min(max(int((rated >= 10).sum()), 500), len(self.items_))
-        users = validation.shuffled_users(training)
-
-        def learn(users: validation.Indices) -> Evidence:
-            ratings = training.matrix[users][:, self.items_]
-            ratings = ratings[np.diff(ratings.indptr) > 0]
-            ratings.sort_indices()
-            return Evidence(ratings, training.relevant, targets, generator(training.seed, "groups"))
-
-        able = validation.able_to_validate(training, users)
-        size = min(ceil(len(able) / FOLDS), VALIDATION_USERS)
-        features, hits = [], []
-        for start in range(0, min(len(able), VALIDATION_USERS), size):
-            held_out = able[start : start + size]
-            evidence = learn(users[~np.isin(users, held_out)])
-            for trial in validation.draw_trials(training, held_out, SIZES):
-                known = self._known(trial.profile)
-                weights = evidence.weigh(known)
-                candidates = evidence.candidates(known, evidence.chances(weights, targets))
-                if len(candidates) == LIKELY + LINKED:
-                    features.append(evidence.features(known, weights, candidates))
-                    hits.append((self.items_[candidates, None] == trial.liked).any(axis=1))
-        self._lists = np.array(features), np.array(hits)
-        self.ranker_ = Ranker(*self._lists, generator(training.seed, "ranker"))
-        self.evidence_ = learn(users)
+    def fit(self, training: "Training") -> Self:
+        self.catalogue_ = Catalogue(training, self.max_items)
+        users = shuffled_users(training)
+        self.ranker_ = self._ranker(training, users)
+        self.experts_ = self._experts(training, users)
         return self
 
-    def _known(self, profile: Profile) -> Profile:
-        columns = self.columns_[profile.items]
-        return Profile(columns[columns >= 0], profile.ratings[columns >= 0])
-
     def score(self, profile: Profile) -> NDArray[np.float64]:
-        known, evidence = self._known(profile), self.evidence_
-        weights = evidence.weigh(known)
-        chances = evidence.chances(weights)
-        candidates = evidence.candidates(known, chances)
-        order = np.argsort(self.ranker_(evidence.features(known, weights, candidates)))
-        chances[candidates[order]] = np.sort(chances[candidates])
-        scores = 1e-3 * self.popularity_
-        scores[self.items_] = chances
+        catalogue = self.catalogue_
+        if self.experts_ is None:
+            return catalogue.popularity.copy()
+        opinion = self.experts_.consult(catalogue.known(profile))
+        # Someone whose likes reach the rarer modelled items will also like those past the cap.
+        rare = slice(len(catalogue.items) // 2, None)
+        reach = opinion.chances[rare].sum() / (
+            catalogue.popularity[catalogue.items[rare]].sum() or 1
+        )
+        scores = catalogue.popularity * max(reach, 0.01)
+        scores[catalogue.items] *= POPULARITY_SHARE
+        scores[catalogue.items] += (1 - POPULARITY_SHARE) * opinion.chances
+        # The candidates only trade places, so that their scores still compare with the others'.
+        candidates = self.experts_.candidates(opinion)
+        ranked = catalogue.items[
+            candidates[np.argsort(self._log_odds(self.experts_, opinion, candidates))]
+        ]
+        scores[ranked] = np.sort(scores[ranked])
         return scores
 
-    def explain(self, profile: Profile, items: NDArray[np.int64]) -> NDArray[np.int64]:
-        """For each of `items`, the profile item that is most closely linked to it, or -1."""
-        known, evidence = self._known(profile), self.evidence_
-        reasons = np.full(len(items), -1)
-        for at, column in enumerate(self.columns_[items]):
-            if 0 <= column < evidence.targets and len(known.items):
-                reasons[at] = self.items_[
-                    known.items[evidence.together[known.items, column].argmax()]
-                ]
-        return reasons
+    def explain(self, profile: Profile, items: Indices) -> Indices:
+        """For each of `items`, the profile item without which it would fall furthest, or -1."""
+        experts, (shown, ratings) = self.experts_, self.catalogue_.known(profile)
+        if experts is None:
+            return np.full(len(items), -1)
+        columns = np.maximum(self.catalogue_.columns[items], 0)
+        whole = experts.consult(Profile(shown, ratings))
+        rivals = experts.candidates(whole)
+
+        def standing(opinion: Opinion) -> Floats:
+            log_odds = self._log_odds(experts, opinion, np.concatenate([columns, rivals]))
+            return log_odds[: len(columns)] - log_odds.sum() / max(len(log_odds), 1)
+
+        links = experts.links.together[shown[:, None], columns[columns < experts.reach.targets]]
+        suspects = np.argsort(-links.max(axis=1, initial=0), kind="stable")[:SUSPECTS]
+        without = np.empty((len(suspects), len(items)))
+        for row, at in zip(without, suspects, strict=True):
+            row[:] = standing(
+                experts.consult(Profile(np.delete(shown, at), np.delete(ratings, at)))
+            )
+        return self.catalogue_.reasons(items, shown[suspects], standing(whole) - without)
+
+    def _log_odds(self, experts: Experts, opinion: Opinion, columns: Indices) -> Floats:
+        log_odds, targets = logit(opinion.chances[columns]), columns < experts.reach.targets
+        if self.ranker_ is not None and targets.any():
+            corrections = self.ranker_.corrections(experts.features(opinion, columns[targets]))
+            log_odds[targets] += corrections - corrections.mean()
+        return log_odds
+
+    def _experts(self, training: "Training", users: Indices) -> Experts | None:
+        ratings, reach = self.catalogue_.ratings(training, users), Reach.of(self.catalogue_.raters)
+        return Experts(ratings, training.relevant, reach, training.seed) if ratings.nnz else None
+
+    def _ranker(self, training: "Training", users: Indices) -> Ranker | None:
+        groups = held_out_groups(training, users, FOLDS)
+        lists = [entry for group in groups for entry in self._lists(training, users, group)]
+        self.lists_ = len(lists)
+        if len(lists) < MIN_LISTS:
+            return None
+        features, hits = map(np.array, zip(*lists, strict=True))
+        return Ranker(features, hits, generator(training.seed, "ranker"))
+
+    def _lists(
+        self, training: "Training", users: Indices, held_out: Indices
+    ) -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
+        """Each simulated newcomer's candidates: their features, and which were liked."""
+        experts = self._experts(training, users[~np.isin(users, held_out)])
+        if experts is None:
+            return
+        for profile, liked in draw_trials(training, held_out, SIZES):
+            opinion = experts.consult(self.catalogue_.known(profile), experts.reach.targets)
+            candidates = experts.candidates(opinion)
+            hits = (self.catalogue_.items[candidates, None] == liked).any(axis=1)
+            if len(hits) == experts.reach.candidates and hits.any():
+                yield experts.features(opinion, candidates), hits

@@ -14,6 +14,16 @@ Floats = NDArray[np.float32]
 SHRINKAGE = 5
 
 
+def logit(chances: NDArray[np.floating]) -> Floats:
+    """Log-odds, kept finite."""
+    chances = np.minimum(np.maximum(chances, 1e-3), 0.995)
+    return np.log(chances / (1 - chances))
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
 class Norms(NamedTuple):
     """What to expect of a rating. Biases and surprises are in standard deviations."""
 
@@ -33,11 +43,14 @@ class Residuals:
             entries = values.astype(np.float32, copy=False), ratings.indices, ratings.indptr
             return type(ratings)(entries, shape=ratings.shape)
 
+        self.ratings = ratings
         counts = np.diff(ratings.indptr)
         self.activity = counts.astype(np.float32)
         self.rated = view(np.ones(ratings.nnz, np.float32))
-        self.liked = view(ratings.data >= relevant)
+        self.liked = view(ratings.data >= np.float32(relevant))
         self.raters = self.rated.sum(axis=0)
+        # Keeps the most rated items from deciding alone which users are alike.
+        self.item_weights = (self.raters[:, None] + SHRINKAGE) ** -0.25
 
         mean = float(ratings.data.mean(dtype=np.float64))
         deviation = float(ratings.data.std(dtype=np.float64)) or 1.0

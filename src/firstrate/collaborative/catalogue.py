@@ -1,0 +1,70 @@
+"""The most rated items, which a model covers, and their place among all the items."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firstrate.collaborative.profile import Profile
+from firstrate.errors import InputError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from firstrate.collaborative.training import Training
+
+Indices = NDArray[np.int64]
+
+# Tables of items x items take several gigabytes here.
+ITEM_LIMIT = 15_000
+
+
+def checked_cap(max_items: int) -> int:
+    if type(max_items) is not int or not 1 <= max_items <= ITEM_LIMIT:
+        raise InputError(
+            f"max_items must be a whole number from 1 to {ITEM_LIMIT}, not {max_items!r}."
+        )
+    return max_items
+
+
+class Catalogue:
+    """Numbers the modelled items from the most rated down. Those numbers are called columns."""
+
+    def __init__(self, training: "Training", max_items: int) -> None:
+        rated, rows = training.item_counts, training.rows
+        self.items = np.lexsort((training.item_keys, -rated))[:max_items]
+        self.columns = np.full(len(rated), -1)
+        self.columns[self.items] = np.arange(len(self.items))
+        self.raters = rated[self.items]
+        likes = np.zeros(len(rated))
+        np.add.at(likes, rows.items[(rows.levels >= training.relevant)[rows.codes]], 1.0)
+        # The share of users who like each item. Among equals, the more rated comes first.
+        self.popularity = (likes + rated / (1 + rated) / 2) / (1 + len(training.users))
+
+    def known(self, profile: Profile) -> Profile:
+        """The modelled part of a profile, as columns in order."""
+        columns = self.columns[profile.items]
+        order = np.argsort(columns)[np.count_nonzero(columns < 0) :]
+        return Profile(columns[order], profile.ratings[order])
+
+    def ratings(
+        self, training: "Training", users: Indices, limit: int | None = None
+    ) -> "csr_array":
+        """Those of `users` who rated any of the first `limit` columns x those columns."""
+        matrix = training.matrix[users]
+        matrix.data = matrix.data.astype(np.float32)
+        matrix = matrix[:, self.items[:limit]]
+        matrix = matrix[np.diff(matrix.indptr) > 0]
+        matrix.sort_indices()
+        return matrix
+
+    def reasons(
+        self, items: Indices, known: Indices, contributions: NDArray[np.floating]
+    ) -> Indices:
+        """For each of `items`, the item that gives it most, or -1 if none gives anything.
+
+        `contributions` has a row for each of the `known` columns and a column for each item.
+        """
+        choices = np.concatenate([[-1], self.items[known]])
+        best = np.vstack([np.zeros(len(items)), contributions]).argmax(axis=0)
+        return np.where(self.columns[items] >= 0, choices[best], -1)

@@ -1,0 +1,1 @@
+"""The experts that `newcomer` consults, and the ranker that weighs their advice."""
