@@ -7,6 +7,7 @@ import typer
 from firstrate.cli.ask import ask
 from firstrate.cli.init import init
 from firstrate.cli.recommend import recommend
+from firstrate.cli.resolve import resolve
 from firstrate.cli.run import run
 from firstrate.errors import InputError
 
@@ -21,6 +22,7 @@ app.command()(init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.command()(recommend)
 app.command()(ask)
+app.command()(resolve)
 
 
 def main() -> None:
