@@ -63,7 +63,7 @@ def test_every_expansion_lands_in_its_own_cell(tmp_path):
     tables = Tables(tmp_path, means, protocol="given_n", sizes=[2], users=3, noise=0, spread=0)
     assert tables.csv("expanders").loc["ln", "P@5, l = 10"] == means["ln10"]
     assert tables.csv("serial-5").loc["mr5", "MAP, then ig5"] == means["mr5>ig5"]
-    parallel = tables.csv("parallel").loc["mr and ig, l = 5"]
+    parallel = tables.csv("parallel").loc["ig and mr, l = 5"]
     assert parallel["P@5, union"] == means["mr5|ig5"]
     assert parallel["P@5, intersection"] == means["mr5&ig100"]
     names = ["expanders", "parallel", *(f"serial-{length}" for length in (2, 5, 10, 15))]

@@ -26,6 +26,10 @@ def direction(metric: str) -> int:
     return -1 if metric in ("mae", "empty") else 1
 
 
+def which_is_better(metric: str) -> str:
+    return "higher is better" if direction(metric) > 0 else "lower is better"
+
+
 def spelling(expression: Sequence[Any]) -> str:
     """One spelling for all the ways to write an expansion.
 

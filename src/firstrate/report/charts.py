@@ -76,12 +76,12 @@ def save(figure: Figure, folder: Path, name: str, section: str, title: str, capt
     return {"name": name, "section": section, "title": title, "caption": caption, "size": size}
 
 
-def _shortened(label: str, most: int = MAX_LABEL) -> str:
+def shortened(label: str, most: int = MAX_LABEL) -> str:
     return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
 
 
 def _legend_columns(labels: Sequence[str]) -> int:
-    widest = max((len(_shortened(label)) for label in labels), default=0)
+    widest = max((len(shortened(label)) for label in labels), default=0)
     fitting = max(1, int(WIDTH / (widest * CHARACTER + 0.62)))
     rows = math.ceil(len(labels) / fitting)
     return math.ceil(len(labels) / rows) if rows else 1
@@ -137,7 +137,7 @@ def _finish(
         line(0, color="#444444", linewidth=0.8, zorder=1)
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.grid()
-    shown, columns = [_shortened(label) for label in labels], _legend_columns(labels)
+    shown, columns = [shortened(label) for label in labels], _legend_columns(labels)
     axes.figure.legend(handles, shown, loc="lower center", ncols=columns)
 
 
@@ -180,7 +180,7 @@ def curves(
 
 def dots(rows: Sequence[str], series: Sequence[Series], x_title: str, zero: bool = False) -> Figure:
     """A row a variant, with each series' mean and interval."""
-    labels, rows = [line.label for line in series], [_shortened(row, 30) for row in rows]
+    labels, rows = [line.label for line in series], [shortened(row, 30) for row in rows]
     left = 0.25 + CHARACTER * max(map(len, rows))
     height = min(max(len(rows) * (0.16 + 0.08 * len(series)), 1.6), 20)
     figure, axes = frame(x_title, "", labels, left, height)

@@ -1,15 +1,14 @@
 """The HOPE paper's three tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
 from firstrate.analysis.comparisons import compare
-from firstrate.analysis.hope_claims import PAIRS
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, average
-from firstrate.analysis.study import joined, metric_title
+from firstrate.analysis.study import joined, metric_title, spelling
 from firstrate.report import focus
 from firstrate.report.score_tables import STARRED, is_best, places
 from firstrate.report.table import Column, Table
@@ -17,65 +16,67 @@ from firstrate.report.table import Column, Table
 METRICS = ("p@5", "ap")
 # Row title -> column title -> the method in that cell, in its standard spelling.
 Grid = dict[str, dict[str, str]]
+Step = tuple[str, int]
+# For each of the paper's tables: what a row is, and the baselines to test against, if run.
+PAPER_TABLES = {
+    1: ("Expander", ["knn"]),
+    2: ("First", ["mr5", "knn"]),
+    3: ("Expanders", ["mr5", "knn"]),
+}
 
 
 def expansion_tables(scores: Scores, variant: str) -> Iterator[Table]:
     methods = scores.study.facts["methods"]
     expressions = [method["expression"] for method in methods if method["expression"]]
-    singles = [step for step in expressions if isinstance(step[1], int)]
+    singles = [tuple(step) for step in expressions if isinstance(step[1], int)]
     pairs = [
-        (operator, *parts)
-        for operator, parts in (e for e in expressions if e not in singles)
-        if len(parts) == 2 and all(isinstance(length, int) for _, length in parts)
+        (operator, tuple(parts[0]), tuple(parts[1]))
+        for operator, parts in expressions
+        if isinstance(parts, list) and [type(rest) for _, rest in parts] == [int, int]
     ]
     if singles:
-        lengths = sorted({length for _, length in singles})
-        names = dict.fromkeys(name for name, _ in singles)
-        grid = {name: {f"l = {n}": f"{name}{n}" for n in lengths} for name in names}
         title = "Single expanders by the number of items added"
-        yield _table(scores, variant, "expanders", title, 1, "Expander", grid, ["knn"])
-
+        yield _table(scores, variant, "expanders", title, 1, _singles_grid(singles))
     serial = [(a, b) for operator, a, b in pairs if operator == ">"]
     for place, length in enumerate(sorted({first[1] for first, _ in serial})):
-        chosen = [[f"{n}{k}" for n, k in pair] for pair in serial if pair[0][1] == length]
-        firsts, seconds = (dict.fromkeys(steps) for steps in zip(*chosen, strict=True))
-        grid = {a: {f"then {b}": joined(">", a, b) for b in seconds} for a in firsts}
-        title = f"Serial pairs at l = {length}"
-        table = _table(scores, variant, f"serial-{length}", title, 2, "First", grid, ["mr5", "knn"])
+        grid = _serial_grid([pair for pair in serial if pair[0][1] == length])
+        table = _table(
+            scores, variant, f"serial-{length}", f"Serial pairs at l = {length}", 2, grid
+        )
         table.folded = place > 0
         yield table
-
-    grid = {}
-    order = [set(pair) for pair in PAIRS]
-    for operator, a, b in pairs:
-        if operator != ">":
-            known = {a[0], b[0]} in order
-            pair = PAIRS[order.index({a[0], b[0]})] if known else sorted([a[0], b[0]])
-            short, long = sorted([a[1], b[1]])
-            # The paper's IG always brings 100 items to an intersection: no row says so.
-            usual = short == long if operator == "|" or "ig" not in pair else ["ig", 100] in (a, b)
-            steps = f"{a[0]}{a[1]}", f"{b[0]}{b[1]}"
-            row = f"{' and '.join(pair)}, l = {short}" if usual else " and ".join(sorted(steps))
-            column = "union" if operator == "|" else "intersection"
-            grid.setdefault(row, {})[column] = joined(operator, *steps)
-    if grid:
-        title = "Unions and intersections"
-        table = _table(scores, variant, "parallel", title, 3, "Expanders", grid, ["mr5", "knn"])
+    if grid := _parallel_grid([pair for pair in pairs if pair[0] != ">"]):
+        table = _table(scores, variant, "parallel", "Unions and intersections", 3, grid)
         table.caption += " In an intersection, IG has l = 100 unless the row says otherwise."
         yield table
 
 
-def _table(
-    scores: Scores,
-    variant: str,
-    name: str,
-    title: str,
-    number: int,
-    corner: str,
-    grid: Grid,
-    baselines: Sequence[str],
-) -> Table:
+def _singles_grid(steps: list[Step]) -> Grid:
+    lengths = sorted({length for _, length in steps})
+    return {name: {f"l = {n}": f"{name}{n}" for n in lengths} for name, _ in steps}
+
+
+def _serial_grid(pairs: list[tuple[Step, Step]]) -> Grid:
+    firsts, seconds = (list(map(spelling, steps)) for steps in zip(*pairs, strict=True))
+    return {a: {f"then {b}": joined(">", a, b) for b in seconds} for a in firsts}
+
+
+def _parallel_grid(pairs: list[tuple[str, Step, Step]]) -> Grid:
+    """A pair's union and intersection share a row, as long as their lengths are the paper's."""
+    grid: Grid = {}
+    for operator, a, b in pairs:
+        names, steps = sorted([a[0], b[0]]), sorted(map(spelling, (a, b)))
+        usual = "ig100" in steps if operator == "&" and "ig" in names else a[1] == b[1]
+        length = b[1] if a == ("ig", 100) else a[1]
+        row = f"{' and '.join(names)}, l = {length}" if usual else " and ".join(steps)
+        column = "union" if operator == "|" else "intersection"
+        grid.setdefault(row, {})[column] = joined(operator, *steps)
+    return grid
+
+
+def _table(scores: Scores, variant: str, name: str, title: str, number: int, grid: Grid) -> Table:
     study, size = scores.study, focus.paper_size(scores, variant)
+    corner, baselines = PAPER_TABLES[number]
     baseline = [*focus.present(study, baselines), focus.baseline(study)][0]
     headings = list(dict.fromkeys(heading for row in grid.values() for heading in row))
     index = {spelled: scores.methods.index(method) for spelled, method in study.named.items()}

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from firstrate.analysis.hope_claims import LOCAL, PAIRS, serial
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import Sample
-from firstrate.analysis.study import direction, metric_title
+from firstrate.analysis.study import metric_title, which_is_better
 from firstrate.files import atomic, write_json
 from firstrate.report import focus
-from firstrate.report.charts import Series, curves, dots, house_style, save
+from firstrate.report.charts import Series, curves, dots, house_style, save, shortened
 from firstrate.report.colours import colour
 
 ZOOM = 14
@@ -48,9 +48,8 @@ def write_figures(results: Path, folder: Path) -> None:
         write_json(scratch / "figures.json", manifest)
 
 
-def _axis_title(metric: str, what: str = "") -> str:
-    better = "higher" if direction(metric) > 0 else "lower"
-    return f"{metric_title(metric)}{what} ({better} is better)"
+def _axis_title(metric: str) -> str:
+    return f"{metric_title(metric)} ({which_is_better(metric)})"
 
 
 def _size_title(scores: Scores) -> str:
@@ -74,7 +73,9 @@ def _curves(
         )
         for method in methods
     ]
-    y_title = _axis_title(metric or scores.study.metric, " gap" if against else "")
+    y_title = _axis_title(metric or scores.study.metric)
+    if against:
+        y_title = f"{metric_title(scores.study.metric)} minus {shortened(against, 22)}'s"
     return curves(sizes, series, _size_title(scores), y_title, zero=bool(against))
 
 

@@ -5,11 +5,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from firstrate.report.table import Cell, Table
+from firstrate.report.table import Cell, Column, Table
 
 # What fits a page, as (rows, characters a line), at the normal and at the compact size.
 NORMAL, COMPACT = (40, 72), (50, 108)
-WRAP_AT = 30
+WRAP_AT, STACK_FROM = 30, 12
 _ESCAPES = {
     **{character: f"\\{character}" for character in "&%#_{}"},
     # Braces stop ligatures, and keep a row's first character from being an argument of \\.
@@ -84,15 +84,25 @@ def _groups(extents: dict[int, int], room: int) -> Iterator[list[int]]:
     yield group
 
 
+def _heading(column: Column) -> tuple[str, int]:
+    """A column's title and its width. A long one over numbers takes two lines."""
+    lines = [column.title]
+    if not column.is_text and len(column.title) > STACK_FROM:
+        lines = column.title.split(" ", 1)
+    cells = [Cell(line, []) for line in lines]
+    text = r"\\".join(map(_cell, cells))
+    return f"\\shortstack[r]{{{text}}}" if len(lines) > 1 else text, max(map(_length, cells))
+
+
 def _tabulars(table: Table, cells: list[list[Cell]]) -> str:
-    rows = [[Cell(column.title, []) for column in table.columns], *cells]
-    lengths = [[_length(cell) for cell in row] for row in rows]
+    header, header_lengths = zip(*map(_heading, table.columns), strict=True)
+    lengths = [header_lengths, *([_length(cell) for cell in row] for row in cells)]
     widths = [min(max(column), WRAP_AT) + 2 for column in zip(*lengths, strict=True)]
     # Ragged lines hold about a fifth fewer characters.
     heights = [1 if max(row) <= WRAP_AT else math.ceil(1.2 * max(row) / WRAP_AT) for row in lengths]
     compact = sum(heights[1:]) > NORMAL[0] or sum(widths) > NORMAL[1]
     height, width = COMPACT if compact else NORMAL
-    typeset = [[_cell(cell) for cell in row] for row in rows]
+    typeset = [header, *([_cell(cell) for cell in row] for row in cells)]
     keys = table.keys
     blocks = []
     for group in _groups(dict(list(enumerate(widths))[keys:]), width - sum(widths[:keys])):

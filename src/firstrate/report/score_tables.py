@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from firstrate.analysis.comparisons import Tests, compare
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
-from firstrate.analysis.study import direction, metric_title
+from firstrate.analysis.study import direction, metric_title, which_is_better
 from firstrate.report import focus
 from firstrate.report.table import DIFFERENCE, METHOD, P_VALUES, RATINGS, Column, Table
 
@@ -48,8 +48,7 @@ def _by_size(scores: Scores, variant: str, metric: str, unpaired: bool = False) 
     masks = {"best": is_best(means, metric)}
     name, section = f"{metric.replace('@', '-at-')}-by-size", "scores"
     title = f"{metric_title(metric)} by number of ratings"
-    caption = f"Means over users; {'higher' if direction(metric) > 0 else 'lower'} is better. "
-    caption += "The best at each size is bold. "
+    caption = f"Means over users; {which_is_better(metric)}. The best at each size is bold. "
     if unpaired:
         name, section, title = f"{name}-unpaired", "tests", f"Alternative test: {title}"
         masks["shaded"] = tests.p_unpaired[shown] < ALPHA
