@@ -93,6 +93,8 @@ class Delimited(Table):
 
     def _split(self, block: text.Block, following: Iterator[text.Block]) -> Iterator[Row]:
         """The block's rows, and the following blocks' too while a quoted cell runs on."""
+        if block.data.isspace():
+            return
         line, end = block.first_line, block.first_line + block.line_count
         record: list[str] = []
 

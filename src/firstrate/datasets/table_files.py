@@ -90,7 +90,9 @@ def _sheet(path: Path, suits: Callable[[Table], bool], name: str | None, key: st
             sheets = {
                 one: Sheet(
                     f"{path}, sheet '{one}'",
-                    book.get_sheet_by_name(one).to_python(skip_empty_area=False),
+                    book.get_sheet_by_name(one, load_merged_cells=False).to_python(
+                        skip_empty_area=False
+                    ),
                 )
                 for one in names
             }

@@ -27,7 +27,8 @@ class Block(NamedTuple):
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The number and text of each line that is not blank."""
-        numbered = enumerate(self.data.decode().split("\n"), self.first_line)
+        texts = [] if self.data.isspace() else self.data.decode().split("\n")
+        numbered = enumerate(texts, self.first_line)
         return ((number, text) for number, text in numbered if text.strip())
 
 
