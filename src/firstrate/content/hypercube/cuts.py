@@ -38,6 +38,5 @@ def branch_and_cut(
     status = optimise(model)
     values = None
     if model.getNSols():
-        best = model.getBestSol()
-        values = np.array([best[move] for move in moves])
+        values = np.array([model.getVal(move) for move in moves])
     return Outcome(values, status in ("optimal", "infeasible"))

@@ -18,7 +18,7 @@ from firstrate.scale import Scale
 QUICK_ROUNDS = ((150, 10**7), (2_000, 6 * 10**7))
 """The tabu moves and the branching work of each round before SCIP."""
 LAST_ROUND = (20_000, 2 * 10**9)
-CELLS_A_MOVE = 2 * 10**5
+CELLS_A_MOVE = 5 * 10**4
 """Larger problems get proportionally fewer tabu moves."""
 LARGEST_TABLEAU = 2 * 10**6
 LARGEST_FOR_SCIP = 8_000

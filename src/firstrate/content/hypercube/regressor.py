@@ -106,7 +106,7 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
         # scikit-learn's checks take longer than most solves, and plain arrays need none of them.
         if is_plain(X, 2) and is_plain(y, 1) and len(X) == len(y):
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             X, y = validate_data(self, X, y, accept_sparse="csr", y_numeric=True)
         return as_bits(X), np.asarray(y, dtype=np.float64)

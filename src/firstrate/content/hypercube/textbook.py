@@ -1,7 +1,7 @@
 """The paper's integer program as one would first write it, solved by SCIP at its defaults."""
 
 import numpy as np
-from pyscipopt import quicksum
+from pyscipopt import Expr, quicksum
 
 from firstrate.content.hypercube.problem import Problem, Solution
 from firstrate.content.hypercube.scip import optimise, quiet_model
@@ -12,6 +12,7 @@ def solve_textbook(problem: Problem, time_limit: float | None) -> Solution:
     width = problem.items.shape[1]
     model = quiet_model(seconds=time_limit)
     likes = [model.addVar(vtype="B") for _ in range(width)]
+    dislikes: list[Expr]
     if problem.dont_care:
         dislikes = [model.addVar(vtype="B") for _ in range(width)]
         for like, dislike in zip(likes, dislikes, strict=True):
