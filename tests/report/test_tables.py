@@ -73,7 +73,8 @@ def test_every_expansion_lands_in_its_own_cell(tmp_path):
 
 def test_questions_needed_to_match_ten_random_ones(tmp_path):
     worth = {"ask=random": 1, "ask=informative": 2, "ask=popular": 0.5}
-    methods = {"bayes": lambda variant, size, _: 0.6 + 1 / (size * worth[variant])}
+    dip = {3: 0.6}
+    methods = {"bayes": lambda variant, size, _: dip.get(size, 0.6 + 1 / (size * worth[variant]))}
     sweep = {"ask": ["informative", "popular", "random"]}
     tables = Tables(tmp_path, methods, sizes=range(1, 16), sweep=sweep, noise=0)
     questions = tables.csv("questions", "Strategy")

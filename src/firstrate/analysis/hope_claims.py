@@ -146,7 +146,7 @@ def data_differences(study: Study) -> list[str]:
         return []
     return [
         f"The paper used 48,715,350 Netflix ratings of {PAPER_FILMS:,} films. This study used "
-        f"{card['ratings']:,} ratings of {card['items']:,} items from {card['source']}."
+        f"{card['ratings']:,} ratings of {card['items']:,} items from {study.facts['dataset']}."
     ]
 
 

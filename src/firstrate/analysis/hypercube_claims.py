@@ -120,12 +120,13 @@ def yardstick_sizes(study: Study) -> range:
 
 
 def data_differences(study: Study) -> list[str]:
-    card, kind = study.facts["card"], (study.facts["attributes"] or {}).get("kind")
+    card, kind = study.facts["card"], study.attribute_kind
     if (card["release"], kind) in (("ml-25m", "genome"), ("yelp", "restaurant")):
         return []
     return [
         "The paper used Yelp restaurants with about 51 attributes, and MovieLens films with the "
-        f"1,128 tags of the Tag Genome. This study used {card['source']} (attributes: {kind})."
+        f"1,128 tags of the Tag Genome. This study used {study.facts['dataset']}: "
+        f"{card['users']:,} users and {card['items']:,} items (attributes: {kind})."
     ]
 
 

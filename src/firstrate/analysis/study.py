@@ -81,6 +81,10 @@ class Study:
     def baselines(self) -> list[str]:
         return self.facts["baselines"]
 
+    @property
+    def attribute_kind(self) -> str:
+        return (self.facts["attributes"] or {}).get("kind", "none")
+
     def with_role(self, *roles: str) -> list[str]:
         return [method for method, role in self.roles.items() if role in roles]
 

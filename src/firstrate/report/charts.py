@@ -166,7 +166,9 @@ def curves(
         else:
             at, every = x, len(sizes) // 8
             style |= {"markevery": (place * every // len(series), every), "linewidth": 1.1}
-            axes.fill_between(x, low, high, color=line.colour, alpha=0.1, linewidth=0)
+            axes.fill_between(
+                x, low, high, color=line.colour, alpha=0.15 / len(series) ** 0.5, linewidth=0
+            )
         handles += axes.plot(at, line.sample.mean, zorder=3 - place / 100, **style)
     if few and np.diff(along).min(initial=span) >= span / 25:
         axes.set_xticks(sizes)

@@ -23,6 +23,7 @@ _GREYS = {
 }
 _FIXED = {name: colour for colour, names in (_PALETTE | _GREYS).items() for name in names}
 COLOURS = [*_PALETTE, *_GREYS]
+VARIANT_COLOURS = ["#777777", "#332288", "#44AA99", "#E69F00", "#CC79A7", "#56B4E9", "#882255"]
 DATA = "#0072B2"
 
 

@@ -14,7 +14,7 @@ from firstrate.analysis.study import metric_title, which_is_better
 from firstrate.files import atomic, write_json
 from firstrate.report import focus
 from firstrate.report.charts import Series, curves, dots, house_style, save, shortened
-from firstrate.report.colours import colour
+from firstrate.report.colours import VARIANT_COLOURS, colour
 
 ZOOM = 14
 CLOSEST_RIVALS = 3
@@ -159,12 +159,10 @@ def _variant_drawings(scores: Scores) -> Iterator[Drawing]:
         caption = f"P@5 at N = {at[0]} minus the same kNN's without expansion, with 95% intervals."
         figure = dots(rows, series, "P@5 gained by expansion", zero=True)
         yield Drawing("expansion-gain", "variants", f"The gain by {keys}", caption, figure)
-    elif len(variants) <= focus.MAX_LINES:
+    elif len(variants) <= len(VARIANT_COLOURS):
         method = methods[0]
         blocks = (scores.block(variant)[:, scores.methods.index(method)] for variant in variants)
-        series = [
-            Series(row, colour(method), Sample.of(block))
-            for row, block in zip(rows, blocks, strict=True)
-        ]
+        # These lines are variants of one method, so its own colour would not tell them apart.
+        series = list(map(Series, rows, VARIANT_COLOURS, map(Sample.of, blocks)))
         figure = curves(scores.sizes, series, _size_title(scores), _axis_title(study.metric))
         yield Drawing("variant-curves", "variants", f"{method} by {keys}", INTERVALS, figure)

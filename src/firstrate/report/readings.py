@@ -23,7 +23,7 @@ def _content(study: Study) -> list[str]:
         f"Among equally good vertices the seed chooses. Solver: {_values(study, 'solver')}.",
         "The paper's “f-tests and t-tests” are read as an uncorrected paired t-test over users.",
     ]
-    if (study.facts["attributes"] or {}).get("kind") == "genome":
+    if study.attribute_kind == "genome":
         threshold = study.facts["dataset_settings"]["attributes"]["threshold"]
         found.append(f"A film has a Tag Genome attribute from a relevance of {threshold}.")
     return found

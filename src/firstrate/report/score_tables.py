@@ -99,7 +99,7 @@ def _pairwise(scores: Scores, variant: str) -> Table:
         f"Method against method at {scores.study.size_symbol} = {size}",
         f"The p of a two-sided paired t-test on {metric_title(scores.study.metric)} for {which}, "
         "best first. Shaded: below 0.05 (a + in the hypercube paper's Table 3). A star: also "
-        f"after Holm's correction over all {pairs:,} pairs.",
+        "after Holm's correction over all pairs of the study's methods.",
         [METHOD, *(Column(method, "p") for method in methods[:-1])],
         [[method, *row] for method, row in zip(methods[1:], p.tolist(), strict=True)],
         {"shaded": places(p < ALPHA), "starred": places(p_holm < ALPHA)},

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from firstrate.analysis.study import metric_title
 from firstrate.files import atomic, write_text
 from firstrate.report import focus
 from firstrate.report.advice import Advice
+from firstrate.report.claim_tables import claim_tables, verdicts_by_variant
 from firstrate.report.expansion_tables import expansion_tables
 from firstrate.report.score_tables import score_tables
 from firstrate.report.table import METHOD, Column, Table
@@ -34,15 +34,17 @@ KINDS = {
 def write_tables(results: Path, folder: Path) -> None:
     scores = Scores(results)
     study, costs = scores.study, read_costs(scores.study)
-    manifest = {}
+    manifest, judged = {}, judge_study(scores)["variants"]
     with atomic(folder) as scratch:
-        for verdicts in judge_study(scores)["variants"]:
+        for verdicts in judged:
             variant = verdicts["variant"]
-            tables, first_screen = list(_claims(verdicts)), None
+            tables, first_screen = list(claim_tables(verdicts)), None
             if not study.is_content:
                 tables.append(left_out(scores, variant))
             if variant == study.main_variant:
                 tables.append(described_users(scores))
+                if len(judged) > 1:
+                    tables.append(verdicts_by_variant(study, judged))
             if scores.scored_sizes(variant):
                 advice = Advice(scores, variant)
                 first_screen = advice.first_screen()
@@ -90,21 +92,3 @@ def _cost(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost]) -> T
             row = [method, KINDS[study.roles[method]], score, len(seconds), *times, *proofs]
             rows.append(row[: len(columns)])
     return Table("cost", "cost", "Cost beside accuracy", caption, columns, rows)
-
-
-def _claims(verdicts: dict[str, Any]) -> Iterator[Table]:
-    claims = verdicts["claims"] + verdicts["yardsticks"]
-    columns = [Column(title, "text") for title in ("Claim", "Published", "Verdict")]
-    rows = [[claim[key] for key in ("statement", "published", "verdict")] for claim in claims]
-    caption = "Each claim names its comparisons in advance."
-    yield Table("claims", "claims", "Verdicts", caption, columns, rows)
-
-    texts = {"label": "Comparison", "sizes": "Sizes", "metric": "Metric", "expected": "Claimed"}
-    fields = {key: Column(title, "text") for key, title in texts.items()}
-    fields |= {"mean": Column("Ours"), "rival_mean": Column("Rival")}
-    fields |= {"difference_interval": Column("Difference", "interval")}
-    fields |= {"gain": Column("Gain", "gain"), "verdict": Column("Finding", "text")}
-    rows = [[c["id"], *map(found.get, fields)] for c in claims for found in c["comparisons"]]
-    caption = "A claim's intervals hold together with 95% confidence."
-    columns = [Column("Claim", "text"), *fields.values()]
-    yield Table("claim-comparisons", "claims", "Comparisons", caption, columns, rows, keys=2)

@@ -54,18 +54,17 @@ def _questions(scores: Scores) -> Iterator[Table]:
     rows, differences = [], []
     for method, (variant, random) in product(scores.ranking(study.main_variant), pairs):
         target = scores.pooled(random, method, [size])
-        needed = [
-            _first_match(scores, v, method, float(average(target))) for v in (variant, random)
-        ]
+        goal = float(average(target))
+        needed = [_needed(scores, v, method, goal, size) for v in (variant, random)]
         rows.append([method, focus.short_label(study, variant), *needed])
         differences.append(scores.pooled(variant, method, [size]) - target)
     if rows:
         columns = [METHOD, Column("Strategy", "text"), Column("Questions needed", "count")]
         caption = (
-            f"The smallest size tried at which a strategy's mean MAE is no higher than that of "
-            f"{size} random questions; a dash if none is. Where random needs fewer than {size} "
-            "itself, the method's curve is flat and the count says little. The difference is the "
-            f"strategy's MAE minus random's, both at {size} questions."
+            f"The smallest size tried from which a strategy's mean MAE stays as low as that of "
+            f"{size} random questions, up to {size}; a dash if none does. Where random needs "
+            "fewer itself, the method's curve is flat and the count says little. The difference "
+            f"is the strategy's MAE minus random's, both at {size} questions."
         )
         title = f"Questions needed to match {size} random ones"
         columns.append(Column("Random needs", "count"))
@@ -73,10 +72,12 @@ def _questions(scores: Scores) -> Iterator[Table]:
         yield _tested(table, differences)
 
 
-def _first_match(scores: Scores, variant: str, method: str, target: float) -> int | None:
+def _needed(scores: Scores, variant: str, method: str, target: float, size: int) -> int | None:
+    """The smallest size from which the error stays at the target up to `size`: a dip is luck."""
     means = average(scores.block(variant)[:, scores.methods.index(method)])
-    reached = np.flatnonzero(means <= target + NOISE)
-    return scores.sizes[reached[0]] if len(reached) else None
+    reached, end = means <= target + NOISE, scores.sizes.index(size)
+    held = (at for i, at in enumerate(scores.sizes) if reached[i : max(i, end) + 1].all())
+    return next(held, None)
 
 
 def _expansion_gain(scores: Scores) -> Table:
