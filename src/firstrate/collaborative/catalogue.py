@@ -15,15 +15,10 @@ if TYPE_CHECKING:
 
 Indices = NDArray[np.int64]
 
-# Tables of items x items take several gigabytes here.
-ITEM_LIMIT = 15_000
-
 
 def checked_cap(max_items: int) -> int:
-    if type(max_items) is not int or not 1 <= max_items <= ITEM_LIMIT:
-        raise InputError(
-            f"max_items must be a whole number from 1 to {ITEM_LIMIT}, not {max_items!r}."
-        )
+    if not isinstance(max_items, int | np.integer) or max_items < 1:
+        raise InputError(f"max_items must be a whole number from 1, not {max_items!r}.")
     return max_items
 
 

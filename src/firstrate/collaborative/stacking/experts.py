@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 
 MAX_PERSONAS = 1000
 MIN_RANK, MAX_RANK = 24, 64
+TARGET_RATERS, OUTPUT_RATERS = 10, 40
+MIN_REACH, MAX_OUTPUTS = 400, 3000
 CANDIDATES = 80
-# This share of the candidates is picked for its links to the profile, and the rest by chance.
+# This share of the candidates is picked for its links to the profile. The rest are the likeliest.
 LINKED_SHARE = 1 / 8
 
 
@@ -31,9 +33,9 @@ class Reach(NamedTuple):
     @classmethod
     def of(cls, raters: Indices) -> "Reach":
         def enough(ratings: int) -> int:
-            return min(max(np.count_nonzero(raters >= ratings), 400), len(raters))
+            return min(max(int((raters >= ratings).sum()), MIN_REACH), len(raters))
 
-        return cls(enough(10), min(enough(40), 3000))
+        return cls(enough(TARGET_RATERS), min(enough(OUTPUT_RATERS), MAX_OUTPUTS))
 
     @property
     def candidates(self) -> int:
