@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.netflix_shaped import ITEMS, RATINGS, write_prepared
-from benchmarks.plain_scipy import PlainScipy, list_metrics
+from benchmarks.plain_scipy import PlainScipy, as_dictionary, list_metrics
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, paper_grid, parse
 from firstrate.collaborative.grid import evaluate_expansions
 from firstrate.collaborative.index import build_index
@@ -82,10 +82,6 @@ def generated(options, ratings):
     if not (folder / "card.json").exists():
         as_job(write_prepared, folder, ratings, options.items, options.seed)
     return folder
-
-
-def as_dictionary(profile):
-    return dict(zip(profile.items.tolist(), profile.ratings.tolist(), strict=True))
 
 
 def one_list(training, split, knn, plain):

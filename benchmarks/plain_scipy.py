@@ -10,6 +10,10 @@ from firstrate.collaborative.expressions import SERIAL, UNION, Step
 from firstrate.seeds import name_keys
 
 
+def as_dictionary(profile):
+    return dict(zip(profile.items.tolist(), profile.ratings.tolist(), strict=True))
+
+
 def ratio(top, bottom, defined):
     return np.divide(top, bottom, out=np.zeros(np.shape(top)), where=defined)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from benchmarks.plain_scipy import as_dictionary
 from firstrate.collaborative.expansion import ExpandedKNN
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, parse
 from firstrate.collaborative.profile import Profile
@@ -38,10 +39,6 @@ def training_of(table, scale=(1, 5, 1), seed=0):
 
 def profile_of(ratings):
     return Profile(np.array(list(ratings), np.int64), np.array(list(ratings.values()), float))
-
-
-def as_dictionary(profile):
-    return dict(zip(profile.items.tolist(), profile.ratings.tolist(), strict=True))
 
 
 def split_of(**users):

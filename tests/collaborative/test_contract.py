@@ -51,7 +51,7 @@ def test_a_saved_model_scores_alike(method, demo_training, tmp_path):
     scores = model.score(profile)
     assert np.isfinite(scores).sum() > 20
     joblib.dump(model, tmp_path / "model")
-    np.testing.assert_array_equal(joblib.load(tmp_path / "model", "r").score(profile), scores)
+    np.testing.assert_array_equal(joblib.load(tmp_path / "model", "c").score(profile), scores)
 
 
 def test_scoring_changes_neither_the_profile_nor_the_model(method):

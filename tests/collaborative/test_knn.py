@@ -97,3 +97,11 @@ def test_a_wrong_profile_is_refused(items, ratings):
 def test_a_misspelt_setting_is_refused():
     with pytest.raises(InputError, match="Did you mean 'pearson'"):
         UserKNN(25, "person", "sum")
+
+
+@pytest.mark.parametrize("length", [300, 20_000, 40_000])
+def test_cosine_bounds_do_not_overflow_on_a_long_profile(length):
+    table = np.full((2, length), 4.0)
+    table[0, ::2] = nan
+    found = neighbours(table, dict.fromkeys(range(length), 5), "cosine", count=1)
+    assert found == pytest.approx({1: 1})

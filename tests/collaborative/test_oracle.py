@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.netflix_shaped import write_prepared
-from benchmarks.plain_scipy import PlainScipy, list_metrics
+from benchmarks.plain_scipy import PlainScipy, as_dictionary, list_metrics
 from firstrate.collaborative import item_similarity, postings
 from firstrate.collaborative.expansion import ExpandedKNN
 from firstrate.collaborative.expressions import paper_grid
@@ -19,7 +19,6 @@ from firstrate.collaborative.training import Training
 from firstrate.datasets.store import Prepared
 from tests.collaborative.examples import (
     SIMILARITIES,
-    as_dictionary,
     methods_of,
     profile_of,
     training_of,

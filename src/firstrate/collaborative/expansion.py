@@ -30,9 +30,10 @@ from firstrate.collaborative.ranking import (
 from firstrate.collaborative.training import Training
 
 Value = TypeVar("Value")
-State = frozenset[tuple[int, float]]
 Added = dict[int, float]
 """The items added to the shown profile, with their assumed ratings."""
+State = frozenset[tuple[int, float]]
+"""The same as a key, which is equal for expressions that arrive at the same profile."""
 
 
 class Expansions:
@@ -56,8 +57,8 @@ class Expansions:
     def score(self, expression: Expression | None) -> tuple[Scored, float]:
         """The kNN's scores after expansion, and the seconds they would take with nothing shared."""
         self._charged = {}
-        scored = self._knn.scored(self._neighbourhood(self._state(self.added(expression))))
-        return scored, sum(self._charged.values())
+        near = self._neighbourhood(frozenset(self.added(expression).items()))
+        return self._knn.scored(near), sum(self._charged.values())
 
     def added(self, expression: Expression | None, before: Added | None = None) -> Added:
         """What `expression` adds to the shown profile and the items `before`, with those."""
@@ -65,7 +66,7 @@ class Expansions:
         if expression is None:
             return before
         if isinstance(expression, Step):
-            return before | self._step(expression, self._state(before))
+            return before | self._step(expression, frozenset(before.items()))
         if expression.operator == SERIAL:
             for part in expression.parts:
                 before = self.added(part, before)
@@ -81,12 +82,11 @@ class Expansions:
             if len(ratings) >= needed and item not in before
         }
 
-    @staticmethod
-    def _state(added: Added) -> State:
-        """A key for a profile, equal for expressions that arrive at the same one."""
-        return frozenset(added.items())
-
     def _once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Compute at most once, and charge the time to every method that asks.
+
+        `compute` must not call this again, or a later method would miss the inner charge.
+        """
         if key not in self._done:
             start = perf_counter()
             self._done[key] = compute(), perf_counter() - start
@@ -111,15 +111,19 @@ class Expansions:
 
     def _step(self, step: Step, state: State) -> Added:
         name, count = step
-        if name in PAPER_EXPANDERS:
-            candidates = self._candidates(name, state)
+        if name not in PAPER_EXPANDERS:
+            return self._method_step(step, state)
+        candidates = self._candidates(name, state)
 
-            def choose() -> Added:
-                places = self._best(Scored(candidates.items, candidates.scores), state, count)
-                return _as_added(candidates.items[places], candidates.ratings[places])
+        def choose() -> Added:
+            places = self._best(Scored(candidates.items, candidates.scores), state, count)
+            return _as_added(candidates.items[places], candidates.ratings[places])
 
-            return self._once((step, state), choose)
+        return self._once((step, state), choose)
 
+    def _method_step(self, step: Step, state: State) -> Added:
+        """Each call gets a new profile, so a method that edits its argument harms nothing."""
+        name, count = step
         training, model = self._training, self._expanders[name]
         if hasattr(model, "expand"):
 
