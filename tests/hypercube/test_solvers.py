@@ -45,9 +45,7 @@ def test_finds_and_proves_the_optimum(problem, solver, dont_care):
 def test_each_stage_alone_is_sound(stage, dont_care, monkeypatch):
     """No later stage may hide a wrong bound or a false proof, and the exact ones need no help."""
     monkeypatch.setattr(fast, "QUICK_ROUNDS", ())
-    monkeypatch.setattr(
-        fast, "LAST_ROUND", (500 * (stage == "tabu"), 10**9 * (stage == "branching"))
-    )
+    monkeypatch.setattr(fast, "LAST_ROUND", (3 * (stage == "tabu"), 10**9 * (stage == "branching")))
     monkeypatch.setattr(fast, "MOST_ITEMS_FOR_SCIP", 99 * (stage == "scip"))
     if stage == "unfinished relaxation":
         monkeypatch.setattr(cases, "LP_WORK", 0)

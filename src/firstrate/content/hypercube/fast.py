@@ -15,11 +15,12 @@ from firstrate.errors import InputError
 from firstrate.scale import Scale
 
 # Work is counted in matrix cells touched, so it is the same on every machine.
-QUICK_ROUNDS = ((150, 10**7), (2_000, 6 * 10**7))
-"""The tabu moves and the branching work of each round before SCIP."""
-LAST_ROUND = (20_000, 2 * 10**9)
-CELLS_A_MOVE = 5 * 10**4
-"""Larger problems get proportionally fewer tabu moves."""
+QUICK_ROUNDS = ((1, 10**7), (10, 6 * 10**7))
+"""The tabu walks and the branching work of each round before SCIP."""
+LAST_ROUND = (100, 2 * 10**9)
+MOVES_A_WALK = 150
+CELLS_A_WALK = 5 * 10**4
+"""Larger problems get proportionally fewer walks."""
 LARGEST_TABLEAU = 2 * 10**6
 LARGEST_FOR_SCIP = 8_000
 MOST_ITEMS_FOR_SCIP = 50
@@ -59,21 +60,23 @@ class Search:
 
     def run(self) -> None:
         """Try ever dearer means. Each skips the cases that are closed by then."""
-        for moves, work in QUICK_ROUNDS:
-            self.run_round(moves, work)
+        for walks, work in QUICK_ROUNDS:
+            self.run_round(walks, work)
         if len(self.groups.targets) <= MOST_ITEMS_FOR_SCIP:
             self._run_scip()
-        moves, work = LAST_ROUND
-        self.run_round(moves, work)
+        walks, work = LAST_ROUND
+        self.run_round(walks, work)
         # A time limit takes the place of the work limit.
         while self._deadline is not None and self.open_cases() and not self._time_is_up():
             work = min(4 * work, 2**60)
-            self.run_round(moves, work)
+            self.run_round(walks, work)
 
-    def run_round(self, moves: int, work: int) -> None:
+    def run_round(self, walks: int, work: int) -> None:
         for case in self.open_cases():
-            if self._worth_trying(case):
-                self._wander(case, moves)
+            for _ in range(min(walks, 1 + walks * CELLS_A_WALK // self.groups.patterns.size)):
+                if not self._worth_trying(case):
+                    break
+                self._walk(case)
         for case in self.open_cases():
             if self._worth_trying(case) and (core := self._core(case, LARGEST_TABLEAU)):
                 self._branch(case, core, work)
@@ -102,7 +105,7 @@ class Search:
                 if outcome.finished:
                     self._settle(case)
 
-    def _wander(self, case: Case, moves: int) -> None:
+    def _walk(self, case: Case) -> None:
         """Tabu search from the rounded relaxation, over the groups that the bound leaves free."""
         groups, counts = self.groups, case.rounded.copy()
         least_change = np.partition(case.penalties, 1, axis=0)[1]
@@ -111,10 +114,9 @@ class Search:
             patterns, part = groups.patterns.take(free, axis=1), counts.take(free, axis=1)
             residuals = groups.distances(counts) - groups.targets
             goal = case.floor + case.rungs.tolerance / 2
-            moves = min(moves, 20 + moves * CELLS_A_MOVE // patterns.size)
             self._walks += 1
             seed = self._seed ^ self._walks
-            tabu.search(patterns, residuals, part, self._dont_care, goal, moves, seed)
+            tabu.search(patterns, residuals, part, self._dont_care, goal, MOVES_A_WALK, seed)
             counts[:, free] = part
         self._offer(counts)
 

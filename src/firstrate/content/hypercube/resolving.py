@@ -63,7 +63,9 @@ def _inseparable(items: Bits, nodes: int) -> list[list[int]]:
     """All classes of twins, then further witnesses among the attributes that remain."""
     found = twins(items)
     kept = np.setdiff1d(np.arange(items.shape[1]), [j for same in found for j in same[1:]])
-    for _ in range(MOST_WITNESSES_NAMED):
+    # With far more attributes than independent items, a witness spans most of them and says little.
+    wanted = MOST_WITNESSES_NAMED if len(kept) <= 2 * len(items) else int(not found)
+    for _ in range(wanted):
         witness = examine(items[:, kept], nodes).witness
         if witness is None:
             break
