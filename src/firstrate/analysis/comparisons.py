@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.sheets import write_csv
 from firstrate.analysis.statistics import Floats, Sample, holm, unpaired
 from firstrate.analysis.study import direction
+from firstrate.sheets import write_csv
 
 
 class Tests(NamedTuple):

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from firstrate.analysis.sheets import write_csv
 from firstrate.report.latex import to_latex
 from firstrate.report.table import Table
+from firstrate.sheets import write_csv
 
 
 def save_table(table: Table, folder: Path, suffix: str = "") -> dict[str, Any]:

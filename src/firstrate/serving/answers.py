@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from firstrate.analysis.sheets import _cell
 from firstrate.collaborative.profile import Profile
 from firstrate.datasets.own_ratings import read_own_ratings
 from firstrate.errors import InputError
@@ -17,6 +16,7 @@ from firstrate.files import write_text
 from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.matching import ID_PREFIX, Matcher
 from firstrate.serving.text import printable
+from firstrate.sheets import cell
 
 HEADER = ["item", "rating", "title"]
 
@@ -79,10 +79,10 @@ class Answers:
 
     def _line(self, row: int, rating: float | None) -> str:
         item = self._catalogue.items[row]
-        if _cell(item) != item or item.startswith("#") or self._matcher.readings(item)[1].rows:
+        if cell(item) != item or item.startswith("#") or self._matcher.readings(item)[1].rows:
             item = ID_PREFIX + item
-        title, line = _cell(printable(self._catalogue.titles[row])), io.StringIO()
-        csv.writer(line, lineterminator="\n").writerow([item, _cell(rating), title])
+        title, line = cell(printable(self._catalogue.titles[row])), io.StringIO()
+        csv.writer(line, lineterminator="\n").writerow([item, cell(rating), title])
         return line.getvalue()
 
     def _append(self, text: str) -> None:

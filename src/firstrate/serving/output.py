@@ -6,9 +6,9 @@ import json
 import sys
 from collections.abc import Iterable
 
-from firstrate.analysis.sheets import _cell
 from firstrate.serving.recommending import Advice, Recommendation, Taste
 from firstrate.serving.text import printable
+from firstrate.sheets import cell
 
 
 def note(text: str) -> None:
@@ -34,7 +34,7 @@ def show(advice: Advice, form: str) -> None:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(Recommendation._fields)
         for item in advice.items:
-            writer.writerow(_cell(printable(it) if isinstance(it, str) else it) for it in item)
+            writer.writerow(cell(printable(it) if isinstance(it, str) else it) for it in item)
     elif advice.items:
         _print_table(advice.items)
     if not advice.items:

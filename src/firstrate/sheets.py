@@ -10,7 +10,7 @@ from firstrate.files import atomic
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def _cell(value: Any) -> Any:
+def cell(value: Any) -> Any:
     if isinstance(value, str):
         return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
     if isinstance(value, float):
@@ -22,5 +22,5 @@ def write_csv(target: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]
     """An undefined number is an empty cell. Text that looks like a formula gets an apostrophe."""
     with atomic(target) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_cell, header))
-        writer.writerows(map(_cell, row) for row in rows)
+        writer.writerow(map(cell, header))
+        writer.writerows(map(cell, row) for row in rows)
