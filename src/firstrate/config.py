@@ -116,7 +116,7 @@ class Attributes(Section):
     bins: Annotated[int, Field(ge=2, le=100)] = 4
     """How many quantile bins a numeric item column becomes."""
     columns: list[str] | None = None
-    """The items file's columns to use. Default: all but the id and title."""
+    """The items file's columns to use. Default: all but the id, the title and free text."""
     include: list[str] | None = None
     """The attributes to keep, by name. Default: all, or for Yelp the restaurant attributes."""
     min_items: PositiveInt = 1

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from firstrate.analysis.leaders import contenders
 from firstrate.analysis.statistics import Sample, holm, ratio_interval, unpaired
@@ -34,9 +33,11 @@ def test_the_f_test_chooses_between_student_and_welch(seed, users, spread):
 
 
 @pytest.mark.parametrize("family", [1, 2, 7, 128])
-def test_holm_agrees_with_statsmodels(family):
+def test_holm_corrects_each_family_by_its_definition(family):
     p = (np.random.default_rng(family).uniform(size=(3, family)) ** 4).round(3)
-    expected = [multipletests(row, method="holm")[1] for row in p]
+    expected = [
+        [min(1, max(q * (row >= q).sum() for q in row[row <= own])) for own in row] for row in p
+    ]
     np.testing.assert_allclose(holm(p), expected)
 
 

@@ -48,9 +48,10 @@ def test_an_install_gives_the_report(project, reference, tmp_path, source, pytho
     firstrate = str(environment / "bin" / "firstrate")
 
     (project.folder / "config.yaml").unlink()
-    project.run(command=[firstrate, "init"])
-    assert "evaluate" in project.run("-n", command=[firstrate, "run"])
-    output = project.save().run(command=[firstrate, "run"])
+    installed_only = {"command": [firstrate], "PYTHONPATH": ""}
+    project.run("init", **installed_only)
+    assert "evaluate" in project.run("run", "-n", **installed_only)
+    output = project.save().run("run", **installed_only)
     assert f"Report: {project.folder / 'reports/index.html'}" in output
     assert project.scores().equals(reference.scores())
     assert state(environment) == installed

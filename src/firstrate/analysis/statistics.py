@@ -1,9 +1,10 @@
 """Intervals and tests over users, who are every array's last axis. NaN marks an absent user.
 
-These are the textbook formulas on SciPy's distribution functions, for whole arrays at once. The
-tests check them against `scipy.stats` and statsmodels, which take a second to import.
+The t-tests use SciPy's distribution functions directly, because `scipy.stats` handles absent users
+one slice at a time and gives NaN for equal scores. The tests check them against it.
 """
 
+import gc
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,11 +82,15 @@ def holm(p: Floats) -> Floats:
     >>> holm(np.array([0.04, 0.01, 0.03])).round(2).tolist()
     [0.06, 0.03, 0.06]
     """
-    order = np.argsort(p, axis=-1, kind="stable")
-    scaled = np.take_along_axis(p, order, -1) * np.arange(p.shape[-1], 0, -1)
-    corrected = np.empty_like(p)
-    np.put_along_axis(corrected, order, np.maximum.accumulate(scaled, axis=-1), -1)
-    return np.minimum(corrected, 1)
+    from statsmodels.stats.multitest import multipletests  # Slow to load, and not every job tests.
+
+    if not p.size:
+        return p
+    gc.freeze()  # statsmodels collects garbage for each family, which would walk the whole heap.
+    try:
+        return np.apply_along_axis(lambda family: multipletests(family, method="holm")[1], -1, p)
+    finally:
+        gc.unfreeze()
 
 
 def unpaired(a: Sample, b: Sample) -> tuple[Floats, Floats]:

@@ -32,7 +32,7 @@ class Job:
     """What the script is told. It sees no other part of the config."""
     after: "dict[str, Job | list[Job]]" = field(default_factory=dict)
     files: tuple[Path, ...] = ()
-    """The user's files that it reads."""
+    """The files that it reads and that no rule makes."""
     recipes: dict[str, Recipe] = field(default_factory=dict)
     modules: tuple[str, ...] = ()
     """Modules that the script loads by name, which its imports do not show."""

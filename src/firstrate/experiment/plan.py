@@ -11,6 +11,9 @@ from firstrate.experiment.loading import Experiment
 from firstrate.experiment.paths import OUTPUT
 from firstrate.experiment.sharding import shard_of
 from firstrate.experiment.study_jobs import plan_study
+from firstrate.sources import LIBRARY_ROOT
+
+TEMPLATES = LIBRARY_ROOT / "firstrate" / "report" / "templates"
 
 
 class Plan:
@@ -41,6 +44,7 @@ class Plan:
                 "results": results,
                 "cards": [data.card for data in self.datasets.values()],
             },
+            files=tuple(sorted(TEMPLATES.glob("*.*"))),
             cells=sum(job.cells for job in results if job.rule == "gather"),
         )
         self.catalogues = [data.catalogue for data in self.datasets.values()]
