@@ -6,17 +6,13 @@ Each fit runs in a new process with one thread, on a memory-mapped index, as in 
 """
 
 import argparse
-import resource
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import joblib
-import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.expansion import as_job, timed
 from benchmarks.netflix_shaped import ITEMS, RATINGS, write_prepared
 from firstrate.collaborative.ease import Ease
 from firstrate.collaborative.newcomer import Newcomer
@@ -48,10 +44,8 @@ def scoring_milliseconds(model, training, size):
         )
         for _ in range(PROFILES)
     ]
-    start = time.process_time()
-    for profile in profiles:
-        assert np.isfinite(model.score(profile)).all()
-    return (time.process_time() - start) / PROFILES * 1000
+    seconds, _ = timed(list, (model.score(profile).max() for profile in profiles))
+    return seconds / PROFILES * 1000
 
 
 def measure(folder, method, max_items):
@@ -59,19 +53,12 @@ def measure(folder, method, max_items):
 
     threadpool_limits(1)
     training, saved = Training.open(folder / "index"), folder / "model.joblib"
-    start = time.process_time()
-    joblib.dump(METHODS[method](max_items).fit(training), saved)
-    seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    seconds, model = timed(METHODS[method](max_items).fit, training)
+    joblib.dump(model, saved)
     model = joblib.load(saved, mmap_mode="r")
     short, long = (scoring_milliseconds(model, training, size) for size in (5, 100))
     size = saved.stat().st_size
-    return f"{seconds:.0f} | {peak / 1e9:.1f} | {size / 1e6:.0f} | {short:.2f} | {long:.2f}"
-
-
-def in_new_process(function, *arguments):
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+    return f"{seconds:.0f} | {size / 1e6:.0f} | {short:.2f} | {long:.2f}"
 
 
 def main():
@@ -82,16 +69,16 @@ def main():
     parser.add_argument("--max-items", type=int, default=6000)
     options = parser.parse_args()
     print(
-        "| Users | Items | Ratings | Method | Fit (CPU s) | Peak memory (GB) | Model (MB) "
-        "| Score, N = 5 (ms) | Score, N = 100 (ms) |"
+        "| Users | Items | Ratings | Method | Fit (CPU s) | Model (MB) "
+        "| Score, N = 5 (ms) | Score, N = 100 (ms) | Peak memory (GB) |"
     )
     print("|---" * 9 + "|")
     for ratings, items in options.shape or SHAPES:
         with tempfile.TemporaryDirectory() as scratch:
-            shape = in_new_process(build_index, Path(scratch), ratings, items, options.seed)
+            shape, _ = as_job(build_index, Path(scratch), ratings, items, options.seed)
             for method in options.methods:
-                figures = in_new_process(measure, Path(scratch), method, options.max_items)
-                print(f"| {shape} | {method} | {figures} |", flush=True)
+                figures, peak = as_job(measure, Path(scratch), method, options.max_items)
+                print(f"| {shape} | {method} | {figures} | {peak:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def test_scores_and_reasons_follow_the_chosen_setting():
     table = random_table(60, 15)
     model = Ease().fit(training_of(table))
     inputs = {"rating": np.nan_to_num(table) / 5, "liked": table >= 4, "binary": table > 0}
-    terms = one_ridge_an_item(inputs[model.input_] * 1.0, model.penalty_)[:2, 2:]
+    terms = one_ridge_an_item(inputs[model.input_] * 1.0, model.penalties_[2])[:2, 2:]
     profile, expected = profile_of({0: 5, 1: 5}), terms.sum(axis=0)
     np.testing.assert_allclose(model.score(profile)[2:], expected / abs(expected).max(), atol=2e-4)
     reasons = np.where(terms.max(axis=0) > 0, terms.argmax(axis=0), -1)
@@ -48,10 +48,16 @@ def test_scores_and_reasons_follow_the_chosen_setting():
 
 def test_tuning_finds_that_only_the_ratings_tell_camps_apart():
     model = Ease().fit(opposed_camps())
-    best = {
-        kind: max(quality for (tried, _), quality in model.validation_.items() if tried == kind)
-        for kind in INPUTS
-    }
+    best = {kind: max(model.validation_[kind][2].values()) for kind in INPUTS}
     assert best["liked"] > 1.5 * best["binary"]
-    assert best[model.input_] == max(best.values())
+    assert model.input_ != "binary"
     assert (top(model, profile_of({0: 5, GENRE: 1})) < GENRE).all()
+
+
+@pytest.mark.parametrize(("count", "size"), [(0, 2), (3, 2), (4, 5), (8, 10), (18, 30), (55, 30)])
+def test_a_profile_gets_the_penalty_of_the_nearest_size(count, size):
+    model = Ease().fit(training_of(random_table(30, 60, density=0.8)))
+    assert list(model.penalties_) == [2, 5, 10, 30]
+    model.penalties_ = {size: size for size in model.penalties_}
+    model.weights_ = {size: f"weights for {size}" for size in model.penalties_}
+    assert model._weights(profile_of(dict.fromkeys(range(count), 5))) == f"weights for {size}"

@@ -1,7 +1,7 @@
 """EASE (Steck, 2019): each item's column regressed on all the others, in closed form."""
 
 from math import ceil
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,18 @@ INPUTS = ("rating", "liked", "binary")
 # In units of the mean diagonal of the items' Gram matrix. At the last, EASE has all but reached
 # its limit, which counts co-occurrences.
 PENALTIES = tuple(3.0**power for power in range(-2, 10))
-FIRST_PENALTY = 6
+FIRST_PENALTY = 5
 # The cost of a solve is cubic, and the rarer items hardly move the best penalty.
 TUNING_ITEMS = 3000
-VALIDATION_SIZES = (2, 5, 10)
-TRIALS = 1500
+# The best penalty falls steeply as profiles grow, so each of these sizes gets its own.
+SIZES = (2, 5, 10, 30)
+TRIALS_A_SIZE = 500
 TOP = 10
 # Popularity only orders the items on which the regression is silent.
 POPULARITY_WEIGHT = 1e-4
+
+Curves = dict[int, dict[float, float]]
+Key = TypeVar("Key")
 
 
 class Weights(NamedTuple):
@@ -34,7 +38,7 @@ class Weights(NamedTuple):
     left: NDArray[np.float32]
     right: csr_array | None
 
-    def finish(self, rows: NDArray[np.float32]) -> NDArray[np.floating]:
+    def finish(self, rows: NDArray[np.floating]) -> NDArray[np.floating]:
         """Turn combinations of the rows of `left` into the same of the whole matrix."""
         return rows if self.right is None else rows @ self.right
 
@@ -69,7 +73,8 @@ class Regression:
 class Ease:
     """EASE over the `max_items` most rated items, tuned on validation users.
 
-    `input_` and `penalty_` hold the choice, and `validation_` the quality of each pair tried.
+    `input_` holds the chosen input and `penalties_` the penalty for each size of profile.
+    `validation_[input][size][penalty]` is the quality of each setting tried.
     """
 
     def __init__(self, max_items: int = 6000) -> None:
@@ -79,14 +84,16 @@ class Ease:
         self.scale_, self.relevant_ = training.scale, training.relevant
         self.catalogue_ = Catalogue(training, self.max_items)
         users = shuffled_users(training)
-        self.input_, self.penalty_ = self._tune(training, users)
+        self.input_, self.penalties_ = self._tune(training, users)
         regression = self._regression(self.catalogue_.ratings(training, users), self.input_)
-        self.weights_ = regression.solve(self.penalty_)
+        penalties = sorted(set(self.penalties_.values()))
+        self.weights_ = {penalty: regression.solve(penalty) for penalty in penalties}
         return self
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
         known = self.catalogue_.known(profile)
-        modelled = self.weights_.finish(self._combined(self.weights_, self.input_, known))
+        weights = self._weights(profile)
+        modelled = weights.finish(self._combined(weights, self.input_, known))
         scores = POPULARITY_WEIGHT * self.catalogue_.popularity
         scores[self.catalogue_.items] += _normalised(modelled, known)
         return scores
@@ -94,11 +101,17 @@ class Ease:
     def explain(self, profile: Profile, items: Indices) -> Indices:
         """For each of `items`, the profile item that adds most to its score, or -1."""
         known = self.catalogue_.known(profile)
-        values = self._values(known.ratings, self.input_)
-        terms = self.weights_.finish(values[:, None] * self.weights_.left[known.items])
+        weights, values = self._weights(profile), self._values(known.ratings, self.input_)
+        terms = weights.finish(values[:, None] * weights.left[known.items])
         return self.catalogue_.reasons(items, known.items, terms[:, self.catalogue_.columns[items]])
 
-    def _values(self, ratings: NDArray[np.floating], kind: str) -> NDArray[np.float32]:
+    def _weights(self, profile: Profile) -> Weights:
+        """Those tuned for the nearest size, by ratio."""
+        count = max(len(profile.items), 1)
+        nearest = min(self.penalties_, key=lambda size: max(size / count, count / size))
+        return self.weights_[self.penalties_[nearest]]
+
+    def _values(self, ratings: NDArray[np.floating], kind: str) -> NDArray[np.floating]:
         ratings, scale = ratings.astype(np.float32, copy=False), self.scale_
         if kind == "rating":
             # Above 0 on any scale, and proportional to the stars on the usual ones.
@@ -109,41 +122,48 @@ class Ease:
         entries = self._values(ratings.data, kind), ratings.indices, ratings.indptr
         return Regression(csr_array(entries, ratings.shape))
 
-    def _combined(self, weights: Weights, kind: str, known: Profile) -> NDArray[np.float32]:
+    def _combined(self, weights: Weights, kind: str, known: Profile) -> NDArray[np.floating]:
         return self._values(known.ratings, kind) @ weights.left[known.items]
 
-    def _tune(self, training: "Training", users: Indices) -> tuple[str, float]:
-        self.validation_: dict[tuple[str, float], float] = {}
+    def _tune(self, training: "Training", users: Indices) -> tuple[str, dict[int, float]]:
+        self.validation_: dict[str, Curves] = {}
         held_out = next(iter(held_out_groups(training, users, folds=3)), users[:0])
-        repeats = min(ceil(TRIALS / len(VALIDATION_SIZES) / max(len(held_out), 1)), 5)
-        trials = draw_trials(training, held_out, VALIDATION_SIZES * repeats)
+        repeats = min(ceil(TRIALS_A_SIZE / max(len(held_out), 1)), 5)
+        trials: dict[int, list[Trial]] = {}
+        for profile, liked in draw_trials(training, held_out, SIZES * repeats):
+            columns, values = self.catalogue_.known(profile)
+            known = Profile(columns[columns < TUNING_ITEMS], values[columns < TUNING_ITEMS])
+            trials.setdefault(len(profile.items), []).append(Trial(known, liked))
         if not trials:
-            return INPUTS[0], float(len(users))
+            return INPUTS[0], {SIZES[0]: max(len(users), 1)}
         ratings = self.catalogue_.ratings(training, users[~np.isin(users, held_out)], TUNING_ITEMS)
-        trials = [Trial(self._tuned_part(profile), liked) for profile, liked in trials]
         for kind in INPUTS:
-            self._climb(self._regression(ratings, kind), kind, trials)
-        kind, penalty = max(self.validation_, key=self.validation_.__getitem__)
-        # The Gram matrix grows when the validation users return, so the penalty must too.
-        return kind, penalty * int(self.catalogue_.raters[:TUNING_ITEMS].sum()) / max(
-            ratings.nnz, 1
+            self.validation_[kind] = self._climb(self._regression(ratings, kind), kind, trials)
+        kind = _best(
+            {
+                kind: sum(max(curve.values()) * len(trials[size]) for size, curve in curves.items())
+                for kind, curves in self.validation_.items()
+            }
         )
+        # The Gram matrix grows when the validation users return, so the penalty must too.
+        growth = int(self.catalogue_.raters[:TUNING_ITEMS].sum()) / max(ratings.nnz, 1)
+        return kind, {size: growth * _best(curve) for size, curve in self.validation_[kind].items()}
 
-    def _tuned_part(self, profile: Profile) -> Profile:
-        columns, ratings = self.catalogue_.known(profile)
-        return Profile(columns[columns < TUNING_ITEMS], ratings[columns < TUNING_ITEMS])
-
-    def _climb(self, regression: Regression, kind: str, trials: list[Trial]) -> None:
-        """Try penalties outwards from the first, until the best has two worse ones on each side."""
-        tried: dict[int, float] = {}
-        waiting = [FIRST_PENALTY]
+    def _climb(self, regression: Regression, kind: str, trials: dict[int, list[Trial]]) -> Curves:
+        """Widen the search until each size's best penalty has two worse ones on each side."""
+        grid = [penalty * regression.mean_diagonal for penalty in PENALTIES]
+        curves: Curves = {size: {} for size in sorted(trials)}
+        tried: set[float] = set()
+        waiting = {grid[FIRST_PENALTY]}
         while waiting:
-            penalty = PENALTIES[waiting[0]] * regression.mean_diagonal
-            quality = self._quality(regression.solve(penalty), kind, trials)
-            tried[waiting[0]] = self.validation_[kind, penalty] = quality
-            best = max(tried, key=tried.__getitem__)
-            near = (best - 1, best + 1, best - 2, best + 2)
-            waiting = [at for at in near if 0 <= at < len(PENALTIES) and at not in tried]
+            for penalty in sorted(waiting):
+                weights = regression.solve(penalty)
+                for size, curve in curves.items():
+                    curve[penalty] = self._quality(weights, kind, trials[size])
+            tried |= waiting
+            peaks = [grid.index(_best(curve)) for curve in curves.values()]
+            waiting = set(grid[max(min(peaks) - 2, 0) : max(peaks) + 3]) - tried
+        return curves
 
     def _quality(self, weights: Weights, kind: str, trials: list[Trial]) -> float:
         """Precision in the top ten, discounted by rank: like P@5, with less noise."""
@@ -162,6 +182,10 @@ class Ease:
             listed = items[best[np.argsort(-scores[best])]]
             total += discounts @ (listed[:, None] == liked).any(axis=1)
         return float(total / discounts.sum() / len(trials))
+
+
+def _best(qualities: dict[Key, float]) -> Key:
+    return max(qualities, key=qualities.__getitem__)
 
 
 def _normalised(modelled: NDArray[np.floating], known: Profile) -> NDArray[np.floating]:
