@@ -2,7 +2,6 @@
 name: firstrate
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -54,11 +54,13 @@ class ContentProtocol:
     def evaluate(self, split: pd.DataFrame, sizes: Sequence[int]) -> pd.DataFrame:
         """One row for each of the split's users and folds, and each size."""
         split = split.assign(row=pd.Index(self.items).get_indexer(split["item"]))
-        return pd.DataFrame(
-            cell
+        samples = [
+            (user, fold, sample.sort_values("position"))
             for (user, fold), sample in split.groupby(["user", "fold"])
-            for cell in self._fold_cells(user, fold, sample.sort_values("position"), sizes)
-        )
+        ]
+        if samples:  # Untimed, or one cell would pay for loading compiled code.
+            next(self._fold_cells(*samples[0], sizes))
+        return pd.DataFrame(cell for it in samples for cell in self._fold_cells(*it, sizes))
 
     def _fold_cells(
         self, user: str, fold: int, sample: pd.DataFrame, sizes: Sequence[int]

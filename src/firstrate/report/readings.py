@@ -20,7 +20,8 @@ def _content(study: Study) -> list[str]:
         f"Predictions are {how} clipped to the scale.",
         "nb is Bernoulli naive Bayes over the rating levels. It and rf, svr, dt and nn run at "
         "scikit-learn's defaults.",
-        f"Among equally good vertices the seed chooses. Solver: {_values(study, 'solver')}.",
+        f"Solver: {_values(study, 'solver')}. Among equally good vertices, fast steers towards "
+        "the user's shrunken mean and then follows the seed; scip takes the one that it finds.",
         "The paper's “f-tests and t-tests” are read as an uncorrected paired t-test over users.",
     ]
     if study.attribute_kind == "genome":
