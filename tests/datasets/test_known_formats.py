@@ -222,3 +222,27 @@ def test_the_generated_benchmark_files_are_read(tmp_path, name, form):
     result = run(tmp_path, format=form, source=name)
     assert result.card["ratings"] > 100
     assert result.summary["attributes"] > 0
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        '1,2003,"Café, Cake, and Tea"\n2,NULL,Undated\n,,\n',
+        '"1";"2003";"Café, Cake, and Tea"\n"2";"NULL";"Undated"\n',
+        "1, 2003, Café, Cake, and Tea\n2, NULL, Undated,,\n",
+    ],
+)
+def test_netflix_files_that_were_saved_again(tmp_path, titles):
+    ratings = "1: \n30,3,2005-09-06 \n\n2:\n30,2,2004-01-01\n\n \n"
+    write(tmp_path, {"combined_data_1.txt": ratings, "movie_titles.csv": titles})
+    result = run(tmp_path, format="netflix", source=".")
+    assert result.ratings == {("30", "1"): 3, ("30", "2"): 2}
+    assert result.titles == {"1": "Café, Cake, and Tea (2003)", "2": "Undated"}
+
+
+def test_an_item_list_from_a_spreadsheet(tmp_path):
+    write(tmp_path, MOVIELENS["csv"] | {"list.csv": 'movieId,\r\n"19",\r\n,\r\n', "none.csv": ""})
+    keys = {"format": "movielens", "source": "."}
+    assert run(tmp_path, **keys, item_list="list.csv").ratings == {("1", "19"): 4}
+    with pytest.raises(InputError, match=r"none\.csv lists no items"):
+        run(tmp_path, **keys, item_list="none.csv")

@@ -18,7 +18,7 @@ def read(folder, content):
         "Matrix, The, 4.5\nAmélie, 3",
         "My films\n\nTitle,Stars\nMatrix, The,4.5,\nHeat,\nAmélie,3\n",
         "rating,title\n4.5,Matrix, The\n3,Amélie\n",
-        "title,year,rating,note\nMatrix, The,1999,4.5,good\nAmélie,2001,3\n",
+        "title,minutes,rating,note\nMatrix, The,136,4.5,good\nAmélie,122,3\n",
         "Matrix, The;4,5\r\nAmélie;3\r\n".encode("cp1252"),
         "Matrix, The\t4.5\nAmélie\t3\n",
         "Matrix, The | 4.5\nAmélie | 3\n",
@@ -53,6 +53,8 @@ def test_lines_ids_and_odd_titles(tmp_path, content, expected):
         ("Heat 4\nUp,3\n", "line 1: 'Heat 4' has no rating"),
         ("Up,3\n,4\n", "line 2: the rating has no item"),
         ("title,mark\nUp,3\n", "line 1: the header"),
+        ("user,item,rating\na,1,3\nb,2,4\n", "line 3: .* several users, such as 'a' and 'b'"),
+        ("title,stars,stars\nUp,3,4\n", r"more than one rating column .* Rename one\.$"),
         ("item,rating\n", "holds no ratings"),
     ],
 )
@@ -76,3 +78,18 @@ def test_unquoted_titles_come_back(tmp_path_factory, rows, separator, has_header
     content = "\n".join([f"item{separator}rating"] * has_header + lines)
     found = read(tmp_path_factory.mktemp("own"), content)
     assert [row[1:] for row in found] == [(title, halves / 2) for title, halves in rows]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Name,Year,Rating\nDune,2021,4\nUp,,3\n", [("Dune (2021)", 4), ("Up", 3)]),
+        ("title,year,rating\nHeat (1995),1995,4\n", [("Heat (1995)", 4)]),
+        ("item,year,rating\ntt1,2021,4\n", [("tt1", 4)]),
+        ("user,item,rating,date\nme,1,5,2024-02-01\nme,1,2,2023-05-01\n", [("1", 5)]),
+        ("item,rating,date\n1,5,01/02/2024\n1,2,02/01/2024\n", [("1", 5), ("1", 2)]),
+        ("item,rating,date\n1,5,2024-02-01\n1,2,\n", [("1", 5), ("1", 2)]),
+    ],
+)
+def test_years_and_times_count(tmp_path, content, expected):
+    assert [row[1:] for row in read(tmp_path, content)] == expected

@@ -132,6 +132,7 @@ def test_the_demo_data(tmp_path):
     card = result.card
     assert (card["ratings"], card["users"], card["items"]) == (100_004, 671, 9_066)
     assert card["release"] == "demo"
+    assert [digest[:7] for digest in card["checksums"].values()] == ["sha256:"]
     assert result.titles["1"] == "Toy Story (1995)"
     assert result.attributes["1"] >= {"Animation", "Comedy", "1990s"}
     assert result.titles["108583"] == "108583"

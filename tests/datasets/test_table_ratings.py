@@ -190,3 +190,42 @@ def test_titles_survive_a_locale_that_is_not_utf8(tmp_path):
     env = os.environ | locale | {"PYTHONPATH": os.path.dirname(__file__)}
     output = subprocess.check_output([sys.executable, "-c", code, tmp_path], env=env, text=True)
     assert output.strip() == ascii({"19": "Café: Beta (1995)"})
+
+
+@pytest.mark.parametrize("filler", [0, 10_000])
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Иван", "Ольга"]),
+        ("shift_jis", ["田中", "ポケモン"]),
+        ("gbk", ["张三", "李四"]),
+        ("euc_kr", ["김철수", "이영희"]),
+    ],
+)
+def test_another_script_is_refused_until_its_encoding_is_set(tmp_path, encoding, names, filler):
+    users = [*range(filler), *names]
+    content = ("user,item,rating\n" + "".join(f"{user},1,3\n" for user in users)).encode(encoding)
+    with pytest.raises(InputError, match=r"ratings.csv is not text in UTF-8.*`encoding`"):
+        run_table(tmp_path, content)
+    assert run_table(tmp_path, content, encoding=encoding).ratings[names[0], "1"] == 3
+
+
+def test_a_character_that_is_cut_at_the_end_is_not_dropped(tmp_path):
+    with pytest.raises(InputError, match="is not utf-8 text"):
+        run_table(tmp_path, b"rating,item,user\n1,1,zo\n2,1,zo\xc3", encoding="utf-8")
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "::"])
+def test_the_bars_of_genres_are_no_separator(tmp_path, separator):
+    items = separator.join(["1", "Heat", "Action|Crime|Drama|Thriller"])
+    assert run_table(tmp_path, "user,item,rating\na,1,3\n", items).titles == {"1": "Heat"}
+
+
+@pytest.mark.parametrize("name", ["€5", "½", "Jääskeläinen", "Cérémonie", "Þórður", "„Spaß“"])
+def test_western_text_is_not_taken_for_another_script(tmp_path, name):
+    assert run_table(tmp_path, f"{name},1,4\n".encode("cp1252")).ratings == {(name, "1"): 4}
+
+
+def test_one_id_in_two_encodings_does_not_become_two(tmp_path):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        run_table(tmp_path, CLEAN.encode() + "zoé,2,4\n".encode("cp1252"))

@@ -77,3 +77,9 @@ def test_a_file_that_cannot_be_read_is_left_alone(firstrate):
     with pytest.raises(InputError, match="not in the catalogue"):
         firstrate(*ASK, typed="4\n")
     assert Path("my_ratings.csv").read_text() == "no such film,3\n"
+
+
+def test_a_file_that_excel_saved_again_stays_in_one_encoding(firstrate):
+    Path("my_ratings.csv").write_bytes("item,rating,title\r\n8,3,Café\r\n".encode("cp1252"))
+    firstrate(*ASK, typed="4\n")
+    assert [rating for _, rating in saved()] == ["3", "4"]

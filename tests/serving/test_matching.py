@@ -7,6 +7,7 @@ from firstrate.content.prior import Prior
 from firstrate.datasets.own_ratings import OwnRating
 from firstrate.errors import InputError
 from firstrate.scale import Scale
+from firstrate.serving import matching
 from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.matching import Matcher
 
@@ -51,6 +52,7 @@ def read(*typed, ratings=None):
         ("2", ["Amélie", "Ame\u0301lie", "le fabuleux destin d\u2019amelie poulain"]),
         ("3", ["se7en", "Seven"]),
         ("5", ["titanic (1953)", "Titanic, 1953"]),
+        ("1", ["The Matrix (1999):", "“Matrix, The” -"]),
         ("6", ["300 (2007)"]),
         ("7", ["blade runner"]),
         ("8", ["blade runner 2049", "Blade Runner 2049 2017"]),
@@ -113,3 +115,9 @@ def test_an_item_rated_twice_gets_the_mean():
     ratings, notes = read("matrix", "The Matrix", ratings=[2, 5])
     assert ratings == {"1": 3.5}
     assert "several ratings" in notes[0]
+
+
+def test_a_note_shows_the_year_of_an_obscure_namesake(monkeypatch):
+    monkeypatch.setattr(matching, "FAMILIAR", 2)
+    _, notes = read("matrix", "seven", "Rocky II (1979)", "Pizza Hut (Downtown)")
+    assert notes == ["me.csv, line 2: read 'seven' as Seven (a.k.a. Se7en) (1995)."]

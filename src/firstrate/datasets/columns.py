@@ -41,6 +41,8 @@ ITEMS: Names = {
     "weight": [["weight", "relevance"]],
 }
 OWN_RATINGS: Names = {"item": [*_ITEM, _THINGS, _TITLES, ["name"], ["id"]], "rating": _RATING}
+OWN_EXTRAS: Names = {"user": _USER, "timestamp": _TIME, "year": [["year", "releaseyear"]]}
+TITLE_NAMES = [*_TITLES, "name", "movie", "film"]
 
 
 def plain(name: str) -> str:
@@ -91,10 +93,17 @@ def named_roles(table: Table, names: Names, chosen: Mapping[str, str]) -> set[st
 
 
 def find_layout(
-    table: Table, names: Names, chosen: Mapping[str, str], order: Sequence[str], required: int
+    table: Table,
+    names: Names,
+    order: Sequence[str],
+    required: int,
+    columns: Mapping[str, str] | None = None,
 ) -> Layout:
-    """`order` is the roles of a file without a header; the first `required` must be present."""
-    chosen = {role: name for role, name in chosen.items() if role in names}
+    """`order` is the roles of a file without a header; the first `required` must be present.
+
+    `columns` is the config's key of that name, where it applies.
+    """
+    chosen = {role: name for role, name in (columns or {}).items() if role in names}
     header = _find_header(table, names, chosen)
     line, cells = header or table.first_row()
     if header is None and _is_data(table, cells, order, chosen):
@@ -111,9 +120,10 @@ def find_layout(
         elif found or role in chosen or role in order[:required]:
             wanted = f"{role} column" + (f" {quoted(chosen[role])}" if role in chosen else "")
             shown = ", ".join(quoted(cells[index]) for index in (found or range(len(cells)))[:12])
+            key = f", or name it in the config: `columns: {{{role}: NAME}}`"
             raise InputError(
                 f"{table.place(line)}: there is {'more than one' if found else 'no'} {wanted} "
-                f"among {shown}. Rename one, or name it in the config: `columns: {{{role}: NAME}}`."
+                f"among {shown}. Rename one{'' if columns is None else key}."
             )
     if len({layout.roles[role] for role in order[:required]}) < required:
         raise InputError(f"{table.place(line)}: one column has two roles. Correct `columns`.")

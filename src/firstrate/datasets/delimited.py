@@ -16,20 +16,8 @@ from firstrate.errors import InputError
 
 # The parsers take one character only, so this one stands in for a longer separator.
 _STAND_IN = "\x1f"
-
-
-def _candidates(lines: list[str]) -> list[str]:
-    """The separators that the detector may choose from.
-
-    Titles hold commas and genres hold bars, which mislead it in short files. So these compete
-    only if no rarer mark is on every line.
-    """
-    marks = [_STAND_IN, "\t", ";", ",", "|"]
-    unpadded = [re.sub(r"\s*([,;])\s*", r"\1", line.strip()) for line in lines]
-    marked = [line for line in unpadded if any(mark in line for mark in marks)]
-    present = [mark for mark in marks if any(mark in line for line in marked)]
-    everywhere = [mark for mark in marks[:3] if marked and all(mark in line for line in marked)]
-    return everywhere[:1] or present or [" "]
+_SEPARATORS = "\t;,|"
+_BAR_IN_A_LIST = re.compile(r"(?<=[a-z])\|(?=[A-Z])")  # As in Comedy|Drama.
 
 
 class Delimited(Table):
@@ -53,17 +41,17 @@ class Delimited(Table):
     def _sniff(self) -> str:
         with self._opener() as stream:
             lines = islice(text.lines(stream, self.label, self._encoding), HEAD_ROWS)
-            sample = [line[:2000] for _, line in lines if not line.startswith("# ")]
-        sample = [line.replace("::", _STAND_IN) for line in sample]
-        candidates = _candidates(sample)
-        if len(candidates) > 1:
-            from clevercsv import Detector  # Slow to load, and most files do without.
+            sample = [line.strip()[:2000] for _, line in lines if not line.startswith("# ")]
+        if sample and sum("::" in line for line in sample) >= len(sample) / 2:
+            return "::"  # The library knows separators of one character only.
+        joined = "\n".join(sample)
+        present = [mark for mark in _SEPARATORS if mark in joined] or [" "]
+        if len(present) == 1:
+            return present[0]
+        from clevercsv import Detector  # Slow to load, and most files do without.
 
-            dialect = Detector().detect("\n".join(sample), delimiters=candidates)
-            if dialect is None or not dialect.delimiter:
-                raise InputError(f"{self.label}: the separator is unclear. Set `separator`.")
-            candidates = [dialect.delimiter]
-        return candidates[0].replace(_STAND_IN, "::")
+        dialect = Detector().detect(_BAR_IN_A_LIST.sub(" ", joined), delimiters=present)
+        return (dialect and dialect.delimiter) or present[0]
 
     def _blocks(self) -> Iterator[text.Block]:
         with self._opener() as stream:

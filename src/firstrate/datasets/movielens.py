@@ -47,12 +47,12 @@ class _Release:
         return str(loose[0]) if loose else f"{name} in {self.files[0]}"
 
     def table(self, name: str) -> Table:
-        separator = {".dat": "::", ".data": "\t"}.get(Path(name).suffix)
-        return Delimited(self.label(name), partial(open_member, self.files, name), separator)
+        opener = partial(open_member, self.files, name)
+        return Delimited(self.label(name), opener, encoding=text.WESTERN)
 
     def lines(self, name: str) -> Iterator[tuple[int, str]]:
         with open_member(self.files, name) as stream:
-            yield from text.lines(stream, self.label(name))
+            yield from text.lines(stream, self.label(name), text.WESTERN)
 
 
 def read(dataset: Dataset, files: list[Path]) -> Source:
@@ -65,7 +65,7 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
         )
     movies, scale = _LAYOUTS[name]
     table = release.table(name)
-    layout = find_layout(table, RATINGS, {}, ROLES, required=3)
+    layout = find_layout(table, RATINGS, ROLES, required=3)
     return Source(
         label=table.label,
         scale=scale,
@@ -84,14 +84,14 @@ def _catalogue(release: _Release, name: str) -> Catalogue:
     items, titles, genres = ([film[index] for film in listed] for index in range(3))
     years = [films.year_in(title) for title in titles]
     facts = [films.facts("genres", items, genres), films.facts("year", items, years)]
-    titled = dict(zip(items, titles, strict=True))
+    titled = {item: " ".join(title.split()) for item, title, _ in listed}
     return Catalogue("movies", titled, chain(facts, _genome(release)), release.label(name))
 
 
 def _films(release: _Release, name: str) -> Iterator[Film]:
     table = release.table(name)
     order = ("item", "title", "genres")
-    layout = find_layout(table, {**ITEMS, "genres": [["genres"]]}, {}, order, required=3)
+    layout = find_layout(table, {**ITEMS, "genres": [["genres"]]}, order, required=3)
     for batch in table.batches(layout, [layout.roles[role] for role in order]):
         yield from zip(*(column.cells().to_pylist() for column in batch.columns), strict=True)
 
@@ -118,12 +118,12 @@ def _genome(release: _Release) -> Iterator[Facts]:
     if "genome-tags.csv" not in release.names:
         raise InputError(f"{scores.label} needs genome-tags.csv beside it. Put it there.")
     tags = release.table("genome-tags.csv")
-    layout = find_layout(tags, _TAGS, {}, list(_TAGS), required=2)
+    layout = find_layout(tags, _TAGS, list(_TAGS), required=2)
     names: dict[str, str] = {}
     for batch in tags.batches(layout, list(layout.roles.values())):
         names.update(zip(*(column.cells().to_pylist() for column in batch.columns), strict=True))
     names[""] = ""
-    layout = find_layout(scores, _SCORES, {}, list(_SCORES), required=3)
+    layout = find_layout(scores, _SCORES, list(_SCORES), required=3)
     for batch in scores.batches(layout, list(layout.roles.values())):
         items, ids, _ = batch.columns
         if unknown := set(ids.texts.to_pylist()) - names.keys():

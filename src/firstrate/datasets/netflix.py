@@ -20,6 +20,9 @@ from firstrate.scale import Scale
 
 _CONTENTS = CONTENTS["netflix"]
 _NAMES = ["user", "rating", "date"]
+# Titles hold commas, and have quotes only if a spreadsheet has saved the file again.
+_TITLE = re.compile(r'[ "]*([0-9]+)[ "]*[,;\t][ "]*([0-9]{4}|NULL|)[ "]*[,;\t] *(.*)')
+_QUOTED = re.compile(r'"([^"]|"")*"')
 
 
 def read(dataset: Dataset, files: list[Path]) -> Source:
@@ -56,15 +59,18 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
 
 
 def _titles(stream: Stream, label: str) -> Iterator[tuple[str, tuple[str, str]]]:
-    for number, line in text.lines(stream, label):
-        # Titles hold unquoted commas. A spreadsheet pads the other rows with commas to match.
-        found = re.fullmatch(r"\s*(\d+),(\d{4}|NULL|),(.*)", line.rstrip(", "))
+    for number, line in text.lines(stream, label, text.WESTERN):
+        # A spreadsheet pads the other rows to match those whose title holds a comma.
+        if not (line := line.rstrip(",; \t")):
+            continue
+        found = _TITLE.fullmatch(line)
         if not found:
             raise InputError(
                 f"{label}, line {number}: {quoted(line)} is not `film,year,title`. Correct the "
                 "line, or fetch the file again."
             )
-        yield found[1], (found[2].replace("NULL", ""), found[3].strip())
+        title = found[3][1:-1].replace('""', '"') if _QUOTED.fullmatch(found[3]) else found[3]
+        yield found[1], (found[2].replace("NULL", ""), " ".join(title.split()))
 
 
 def rating_batches(stream: Stream, label: str, with_times: bool) -> Iterator[Batch]:
@@ -72,11 +78,14 @@ def rating_batches(stream: Stream, label: str, with_times: bool) -> Iterator[Bat
     film = ""
     for block in text.blocks(stream, label):
         users, ratings, *dates = _parse(block, label, with_times)
+        users = pc.utf8_trim_whitespace(users)
         heads = pc.ends_with(users, ":").to_numpy(zero_copy_only=False)
         is_rating = ratings.is_valid().to_numpy(zero_copy_only=False)
-        for row in np.flatnonzero(heads == is_rating):
-            if users[row].as_py().strip():
-                raise _bad_line(block, label, int(row))
+        nameless = np.flatnonzero(pc.binary_length(users).to_numpy() == 0)
+        blank = [row for row in nameless if not (ratings[row].as_py() or "").strip()]
+        is_rating[blank] = False
+        if len(bad := np.setdiff1d(np.flatnonzero(heads == is_rating), blank)):
+            raise _bad_line(block, label, int(bad[0]))
         ids = [film, *(head[:-1].strip() for head in users.filter(heads).to_pylist())]
         rows = np.flatnonzero(is_rating)
         places = np.cumsum(heads, dtype=np.int32)[rows]
@@ -88,7 +97,7 @@ def rating_batches(stream: Stream, label: str, with_times: bool) -> Iterator[Bat
             codes = (np.cumsum(has_ratings, dtype=np.int32) - 1).take(places)
             columns = [
                 # Within a film no user repeats, so looking for repeats would only cost time.
-                Column(pc.utf8_trim_whitespace(users.take(rows)), np.arange(len(rows), dtype="i4")),
+                Column(users.take(rows), np.arange(len(rows), dtype="i4")),
                 Column(pa.array(ids, pa.string()).filter(has_ratings), codes),
                 *(Column.of(values.take(rows)) for values in (ratings, *dates)),
             ]
@@ -96,7 +105,7 @@ def rating_batches(stream: Stream, label: str, with_times: bool) -> Iterator[Bat
 
 
 def _parse(block: text.Block, label: str, with_times: bool) -> list[pa.Array]:
-    """One row a line. A line without a comma has a null rating."""
+    """One row a line. A line without a comma has a null rating, unless it is empty."""
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(block.data),

@@ -1,13 +1,26 @@
 """A person's own few ratings, typed by hand."""
 
 import re
+from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from firstrate.datasets.cells import MISSING, number, quoted
-from firstrate.datasets.columns import OWN_RATINGS, find_layout, named_roles
+from firstrate.datasets.columns import (
+    OWN_EXTRAS,
+    OWN_RATINGS,
+    TITLE_NAMES,
+    find_layout,
+    named_roles,
+    plain,
+)
+from firstrate.datasets.films import dated, year_in
 from firstrate.datasets.table_files import open_table
 from firstrate.datasets.tables import Layout, Table, data
+from firstrate.datasets.times import UNCLEAR, read_time
 from firstrate.errors import InputError
 
 MAX_ROWS = 100_000
@@ -22,7 +35,7 @@ class OwnRating(NamedTuple):
 
 
 def read_own_ratings(path: Path) -> list[OwnRating]:
-    """The rows of an `item, rating` file, in order, less those with an empty rating.
+    """The rows of an `item, rating` file, in order, less empty ratings and those later replaced.
 
     The caller checks items against the catalogue, and ratings against the scale.
     """
@@ -31,10 +44,18 @@ def read_own_ratings(path: Path) -> list[OwnRating]:
     table = open_table(path, lambda sheet: "rating" in named_roles(sheet, OWN_RATINGS, {}))
     layout = _layout(table)
     ratings: list[OwnRating] = []
+    times, users = [], set()
     for line, cells in data(table.rows(), layout):
-        item, text = _item_and_rating(table, layout, line, cells)
+        row = _by_role(table, layout, line, cells)
+        item, text = _item(row, layout), row["rating"]
         if text.lower() in MISSING:
             continue
+        users |= {row.get("user", "")} - {""}
+        if len(users) > 1:
+            raise InputError(
+                f"{table.place(line)}: the ratings are by several users, such as "
+                f"{' and '.join(map(quoted, sorted(users)))}. Keep the rows of one."
+            )
         if (rating := number(text)) is None:
             raise InputError(
                 f"{table.place(line)}: the rating {quoted(text)} is not a number. "
@@ -45,16 +66,37 @@ def read_own_ratings(path: Path) -> list[OwnRating]:
         if len(ratings) == MAX_ROWS:
             raise InputError(f"{path} has over {MAX_ROWS:,} ratings, the limit for one person.")
         ratings.append(OwnRating(line, item, rating))
+        times.append(row.get("timestamp", ""))
     if not ratings:
         raise InputError(f"{path} holds no ratings. Write one `item, rating` a line into it.")
-    return ratings
+    return _latest(ratings, times)
+
+
+def _item(row: dict[str, str], layout: Layout) -> str:
+    """A title takes its year from the column beside it, which tells a film from its remake."""
+    item, year = row["item"], row.get("year", "")
+    is_title = plain(layout.names[layout.roles["item"]]) in TITLE_NAMES
+    return dated(item, year) if is_title and year.isdecimal() and not year_in(item) else item
+
+
+def _latest(ratings: list[OwnRating], times: list[str]) -> list[OwnRating]:
+    """Where the times leave the order open, all stay, and the caller takes their mean."""
+    by_item = defaultdict(list)
+    for rating, time in zip(ratings, times, strict=True):
+        by_item[rating.item].append((rating, time))
+    replaced: set[OwnRating] = set()
+    for group in (group for group in by_item.values() if len(group) > 1):
+        with suppress(*UNCLEAR):
+            moments = np.array([read_time(time) for _, time in group])
+            replaced.update(group[at][0] for at in np.flatnonzero(moments < moments.max()))
+    return [rating for rating in ratings if rating not in replaced]
 
 
 def _layout(table: Table) -> Layout:
     roles = named_roles(table, OWN_RATINGS, {})
     line, cells = table.first_row()
     if len(roles) == 2:
-        return find_layout(table, OWN_RATINGS, {}, ("item", "rating"), required=2)
+        return find_layout(table, {**OWN_RATINGS, **OWN_EXTRAS}, ("item", "rating"), required=2)
     if roles and all(number(cell) is None for cell in cells):
         raise InputError(
             f"{table.place(line)}: the header {quoted(', '.join(cells))} does not name both the "
@@ -65,7 +107,7 @@ def _layout(table: Table) -> Layout:
     return Layout(["1", "2"], min([line, *slips]), False, {"item": 0, "rating": 1})
 
 
-def _item_and_rating(table: Table, layout: Layout, line: int, cells: list[str]) -> tuple[str, str]:
+def _by_role(table: Table, layout: Layout, line: int, cells: list[str]) -> dict[str, str]:
     width, item, rating = len(layout.names), layout.roles["item"], layout.roles["rating"]
     while len(cells) > width and not cells[-1].strip():
         cells = cells[:-1]
@@ -86,7 +128,7 @@ def _item_and_rating(table: Table, layout: Layout, line: int, cells: list[str]) 
             )
         cells = [*cells[:item], _title(pieces, table.separator), *cells[item + surplus + 1 :]]
     cells = table.fitted((line, cells), width)[1]
-    return " ".join(cells[item].split()), cells[rating].strip()
+    return {role: " ".join(cells[index].split()) for role, index in layout.roles.items()}
 
 
 def _title(pieces: list[str], separator: str) -> str:

@@ -39,7 +39,7 @@ def prepare(
     ratings = collect(source.ratings(False), scale, source.label)
     found = (len(ratings.keys), len(ratings.users), len(ratings.items))
     with ThreadPoolExecutor(1) as pool, atomic(folder) as scratch:
-        checksums = pool.submit(_checksums, inputs)
+        checksums = pool.submit(_checksums, [*inputs, *source.packaged])
         if pa.cpu_count() == 1:  # The job has no second thread for this.
             checksums.result()
         scratch.mkdir()

@@ -13,6 +13,7 @@ from firstrate.config import Dataset
 from firstrate.datasets import text
 from firstrate.datasets.archives import members
 from firstrate.datasets.cells import quoted
+from firstrate.datasets.columns import ITEMS, plain
 from firstrate.datasets.source import Catalogue
 from firstrate.errors import InputError
 from firstrate.seeds import name_keys
@@ -57,7 +58,13 @@ def select_items(
 
 def _read_list(path: Path) -> set[str]:
     lines = (line for _, stream in members([path]) for _, line in text.lines(stream, str(path)))
-    return {line.strip().strip('"') for line in lines}
+    # A spreadsheet may add quotes, empty columns and a header.
+    listed = [item for line in lines if (item := line.strip().rstrip(",;").strip('"').strip())]
+    if listed and any(plain(listed[0]) in tier for tier in ITEMS["item"]):
+        del listed[0]
+    if not listed:
+        raise InputError(f"item_list: {path} lists no items. Write one id a line into it.")
+    return set(listed)
 
 
 def _check_join(rated: list[str], listed: Collection[str], label: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -48,3 +49,5 @@ class Source:
     credit: str = ""
     terms: str = ""
     release: str | None = None
+    packaged: tuple[Path, ...] = ()
+    """Files that were read from an installed package."""

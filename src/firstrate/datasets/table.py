@@ -39,7 +39,7 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
         # The name may fit only one of the files, and a position counts in the ratings alone.
         fits = chosen["item"].isdecimal() or "item" in named_roles(table, RATINGS, chosen)
         del (for_items if fits else for_ratings)["item"]
-    layout = find_layout(table, RATINGS, for_ratings, ROLES, required=3)
+    layout = find_layout(table, RATINGS, ROLES, required=3, columns=for_ratings)
     catalogue = Catalogue()
     if items_path:  # Before the ratings, which may take a minute, so that a mistake shows at once.
         items = opened(items_path, holds_items, sheet=dataset.items_sheet, sheet_key="items_sheet")
@@ -60,7 +60,7 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
 def _items_layout(table: Table, chosen: dict[str, str], id_name: str) -> Layout:
     # The ratings' name for the item column is the best guide to the items file's.
     names = {**ITEMS, "item": [[plain(id_name) or "itemid"], *ITEMS["item"]]}
-    layout = find_layout(table, names, chosen, ("item", "title"), required=1)
+    layout = find_layout(table, names, ("item", "title"), required=1, columns=chosen)
     if len(layout.names) > MAX_COLUMNS:
         raise InputError(
             f"{table.label} has {len(layout.names):,} columns, and the limit is "

@@ -1,8 +1,11 @@
 """A stream of bytes as blocks of whole lines in UTF-8, in bounded memory."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +20,11 @@ FIRST_BLOCK_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 21
 # In order of preference. Left free, a detector takes short Western text for other scripts.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
+WESTERN = "UTF or Western"
+"""The `encoding` of a release that came in Latin-1, and that somebody may have saved again."""
+# Words that are mostly not ASCII, and the accents of UTF-8 in a file that mixes two encodings.
+_TELLING = re.compile(rb"(?:[\x80-\xff][\x40-\xff]){2,}|\xc3[\x80-\xbf]")
+_RESAVE = "Save it as UTF-8, or for `format: table` set `encoding`."
 
 
 class Block(NamedTuple):
@@ -69,38 +77,42 @@ def lines(stream: Stream, label: str, encoding: str | None = None) -> Iterator[t
 
 
 def _utf8_chunks(stream: Stream, label: str, encoding: str | None) -> Iterator[bytes]:
-    decoder = _decoder(encoding) if encoding else None
-    size = FIRST_BLOCK_BYTES
-    while chunk := stream.read(size):
-        size = BLOCK_BYTES
-        if decoder is None:
-            # A chunk that ends with a line can be judged, as it cuts no character in two.
-            chunk += stream.readline(MAX_LINE_BYTES)
-            if chunk.isascii():
-                yield chunk
-                continue
-            if b"\0" in chunk:
-                chunk += stream.read(-len(chunk) % 4)
-            found = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=10)
-            fits = {name for match in found for name in match.could_be_from_charset}
-            encoding = min(fits, key=_ENCODINGS.index, default="utf_8")
-            decoder = _decoder(encoding)
-        try:
-            yield decoder.decode(chunk).replace("\ufeff", "").encode()
-        except UnicodeError as error:
-            at = getattr(error, "start", 0)
-            raise InputError(
-                f"{label} is not {encoding} text, near {chunk[max(at - 30, 0) : at + 10]!r}. "
-                "Save it as UTF-8, or set `encoding`."
-            ) from error
-
-
-def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    chunk = stream.read(FIRST_BLOCK_BYTES)
+    if encoding is None or encoding == WESTERN:
+        while chunk.isascii():  # It needs no decoding, and tells no encoding.
+            if not chunk:
+                return
+            yield chunk
+            chunk = stream.read(BLOCK_BYTES)
+        # The library must see whole characters, also where each takes two or four bytes.
+        chunk += stream.readline(MAX_LINE_BYTES)
+        chunk += stream.read(-len(chunk) % 4 if b"\0" in chunk else 0)
+        fitting = (one for one in _ENCODINGS if from_bytes(chunk, cp_isolation=[one], threshold=10))
+        known_western, encoding = encoding == WESTERN, next(fitting, "utf_8")
+        if not known_western and not encoding.startswith("utf"):
+            _refuse_other_scripts(chunk, label, encoding)
+    chunks = chain([chunk], iter(partial(stream.read, BLOCK_BYTES), b""))
     try:
-        "a".encode(encoding)
+        "a".encode(encoding)  # Python also has codecs that are not for text.
+        for text in codecs.iterdecode(chunks, encoding):
+            yield text.replace("\ufeff", "").encode()
     except LookupError:
         raise InputError(f"encoding: '{encoding}' is unknown. Try utf-8 or cp1252.") from None
-    return codecs.getincrementaldecoder(encoding)()
+    except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 30, 0) : error.start + 10]
+        raise InputError(f"{label} is not {encoding} text, near {near!r}. {_RESAVE}") from error
+    except UnicodeError as error:
+        raise InputError(f"{label} is not {encoding} text. {_RESAVE}") from error
+
+
+def _refuse_other_scripts(chunk: bytes, label: str, encoding: str) -> None:
+    """Any bytes decode as Western letters, so ids in another script would come out garbled."""
+    # Among rows of numbers the library overlooks a few names, so it is shown just those.
+    words = b" ".join(_TELLING.findall(chunk))
+    if not from_bytes(words, cp_isolation=[encoding]):
+        raise InputError(
+            f"{label} is not text in UTF-8, UTF-16 or Windows-1252, near {words[:30]!r}. {_RESAVE}"
+        )
 
 
 def _check_lines(data: bytes, label: str, first_line: int) -> None:
@@ -109,10 +121,7 @@ def _check_lines(data: bytes, label: str, first_line: int) -> None:
         return f"{label}, line {line}"
 
     if (zero := data.find(b"\0")) >= 0:
-        raise InputError(
-            f"{place(zero)}: this is not text, as it holds a zero byte. Save it as UTF-8 CSV, "
-            "or set `encoding` if it is UTF-16."
-        )
+        raise InputError(f"{place(zero)}: this is not text, as it holds a zero byte. {_RESAVE}")
     start = 0
     while len(data) - start > MAX_LINE_BYTES:
         end = data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)

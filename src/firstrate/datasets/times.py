@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from firstrate.datasets.cells import MISSING, Batch, number, quoted
 from firstrate.errors import InputError
 
+UNCLEAR = (ValueError, OverflowError, re.error)
+
 
 def read_times(batch: Batch, index: int, date_format: str | None) -> NDArray[np.float64]:
     """A column's times as numbers that rise with time, with NaN for a missing one."""
@@ -19,8 +21,8 @@ def read_times(batch: Batch, index: int, date_format: str | None) -> NDArray[np.
     times = np.empty(len(column.texts))
     for code, text in enumerate(column.texts.to_pylist()):
         try:
-            times[code] = _time(text, date_format)
-        except (ValueError, OverflowError, re.error) as error:
+            times[code] = read_time(text, date_format)
+        except UNCLEAR as error:
             place = batch.place(int(np.argmax(column.codes == code)))
             problem = f"does not fit '{date_format}'" if date_format else "is not clear"
             raise InputError(
@@ -30,7 +32,8 @@ def read_times(batch: Batch, index: int, date_format: str | None) -> NDArray[np.
     return times[column.codes]
 
 
-def _time(text: str, date_format: str | None) -> float:
+def read_time(text: str, date_format: str | None = None) -> float:
+    """Raises one of `UNCLEAR` if the text is no time, or may be read in two ways."""
     if text.lower() in MISSING:
         return math.nan
     if not date_format and (value := number(text)) is not None:

@@ -111,6 +111,8 @@ def _businesses(stream: Stream, label: str, category: str) -> Catalogue:
             described = [*categories, *facilities(record.get("attributes"))]
             items += [item] * len(described)
             values += described
+    if not titles:
+        raise InputError(f"{label} lists no businesses. Fetch it again.")
     if not wanted:
         advice = suggest(category, sorted(known))[:300]
         raise InputError(f"category: no business in {label} is in '{category}'. {advice}")

@@ -33,7 +33,8 @@ class Answers:
         if not text.strip():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(",".join(HEADER) + "\n", "utf-8")
-        elif header == ",".join(HEADER):
+        # Rows in UTF-8 must not be added to a file that Excel has saved in another encoding.
+        elif header == ",".join(HEADER) and "\ufffd" not in text:
             self._resume(body, note)
         else:
             self._read_ratings(note)

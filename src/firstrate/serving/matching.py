@@ -9,6 +9,7 @@ import numpy as np
 
 from firstrate.collaborative.profile import Profile
 from firstrate.datasets.cells import number, quoted
+from firstrate.datasets.films import year_in
 from firstrate.datasets.own_ratings import OwnRating
 from firstrate.errors import InputError
 from firstrate.serving.catalogue import Catalogue
@@ -18,13 +19,15 @@ from firstrate.serving.titles import Match, TitleIndex, words
 ID_PREFIX = "id:"
 SUGGESTIONS = 5
 MAX_PROBLEMS = 10
+FAMILIAR = 1000
 
 
 class Matcher:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._ids = {item: row for row, item in enumerate(catalogue.items)}
-        self._titles = TitleIndex(catalogue.titles, catalogue.most_rated().tolist())
+        order = catalogue.most_rated().tolist()
+        self._titles, self._obscure = TitleIndex(catalogue.titles, order), set(order[FAMILIAR:])
 
     def readings(self, text: str) -> tuple[int | None, Match]:
         """The item that has this id, and the other items that have this title."""
@@ -64,7 +67,10 @@ class Matcher:
             ratings[chosen].append(entry.rating)
             # A lone number among titles may be a title that the catalogue lacks, such as 1917.
             lone_number = row is not None and number(entry.item) is not None and titles >= ids
-            if match.partial or lone_number or (row is not None and match.rows):
+            # So may the title of an obscure film, such as Parasite (1982), without its year.
+            undated = year_in(self._title(chosen)) not in entry.item
+            namesake = row is None and chosen in self._obscure and undated
+            if match.partial or lone_number or namesake or (row is not None and match.rows):
                 kind = "the id of " if chosen == row else ""
                 note(f"{place}: read {quoted(entry.item)} as {kind}{self._title(chosen)}.")
         if problems:

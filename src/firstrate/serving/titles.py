@@ -18,6 +18,7 @@ _WORD = re.compile(r"[^\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i"})
 _SPELLINGS = {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "volume": "vol"}
+_AROUND = " :=-–“”„«»"  # As in `“Heat (1995)” - 4`.
 MAX_TITLE = 400
 
 EXACT, WHOLE, WITHOUT_ARTICLE, PART = range(4)
@@ -118,6 +119,7 @@ class TitleIndex:
         text = text[:MAX_TITLE].strip()
         if rows := self._rows.get((EXACT, text)):
             return Match(rows)
+        text = text.strip(_AROUND)
         # A number at the end is part of the title, as in Blade Runner 2049, before it is a year.
         for name, year in dict.fromkeys([_cut(_YEAR, text), _cut(_BARE_YEAR, text)]):
             spoken = _spoken(name)
