@@ -229,3 +229,21 @@ def test_western_text_is_not_taken_for_another_script(tmp_path, name):
 def test_one_id_in_two_encodings_does_not_become_two(tmp_path):
     with pytest.raises(InputError, match="Save it as UTF-8"):
         run_table(tmp_path, CLEAN.encode() + "zoé,2,4\n".encode("cp1252"))
+
+
+@pytest.mark.parametrize(
+    ("content", "item"),
+    [
+        ("user,item,rating\nAnn,std::map,4.5\n", "std::map"),
+        ("User|Item|Rating\nAnn|Heat, The|4,5\n", "Heat, The"),
+        ("Ratings, as exported\nuser::item::rating\nAnn::Up::4.5\n", "Up"),
+    ],
+)
+def test_another_separator_may_be_part_of_an_id(tmp_path, content, item):
+    assert run_table(tmp_path, content).ratings == {("Ann", item): 4.5}
+
+
+def test_listed_ids_with_thousands_commas_are_not_dropped_in_silence(tmp_path):
+    write(tmp_path, {"list.csv": '7\n8\n"1,200"\n'})
+    with pytest.raises(InputError, match="ratings have '1200'; this file has '1,200'"):
+        run_table(tmp_path, "user,item,rating\na,7,1\na,8,1\na,1200,1\n", item_list="list.csv")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
+from statistics import median
 
 from firstrate.datasets import text
 from firstrate.datasets.archives import Stream
@@ -17,7 +18,8 @@ from firstrate.errors import InputError
 # The parsers take one character only, so this one stands in for a longer separator.
 _STAND_IN = "\x1f"
 _SEPARATORS = "\t;,|"
-_BAR_IN_A_LIST = re.compile(r"(?<=[a-z])\|(?=[A-Z])")  # As in Comedy|Drama.
+# The library takes the bars of a cell such as Comedy|Drama|War for the separator.
+_LIST_CELL = re.compile(r"(?<=[\t;,])[^\W\d][\w'-]*(\|[^\W\d][\w'-]*)+")
 
 
 class Delimited(Table):
@@ -42,7 +44,8 @@ class Delimited(Table):
         with self._opener() as stream:
             lines = islice(text.lines(stream, self.label, self._encoding), HEAD_ROWS)
             sample = [line.strip()[:2000] for _, line in lines if not line.startswith("# ")]
-        if sample and sum("::" in line for line in sample) >= len(sample) / 2:
+        doubled = [line.count("::") for line in sample]
+        if all(doubled) or median(doubled) > 1:
             return "::"  # The library knows separators of one character only.
         joined = "\n".join(sample)
         present = [mark for mark in _SEPARATORS if mark in joined] or [" "]
@@ -50,7 +53,7 @@ class Delimited(Table):
             return present[0]
         from clevercsv import Detector  # Slow to load, and most files do without.
 
-        dialect = Detector().detect(_BAR_IN_A_LIST.sub(" ", joined), delimiters=present)
+        dialect = Detector().detect(_LIST_CELL.sub("list", joined), delimiters=present)
         return (dialect and dialect.delimiter) or present[0]
 
     def _blocks(self) -> Iterator[text.Block]:

@@ -88,4 +88,4 @@ def _check_join(rated: list[str], listed: Collection[str], label: str) -> None:
 
 
 def _bare(item: str) -> str:
-    return re.sub(r"^0+|\.0+$", "", item.casefold())
+    return re.sub(r"^0+|\.0+$|,(?=\d{3})", "", item.casefold())

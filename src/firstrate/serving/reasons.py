@@ -1,5 +1,6 @@
 """A short, true reason for each recommended item."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -30,7 +31,8 @@ def _named(catalogue: Catalogue, among: NDArray[np.bool_], rarity: NDArray[np.in
     """The most telling of some attributes: those that the fewest items have."""
     columns = np.flatnonzero(among)
     rarest = columns[np.argsort(rarity[columns], kind="stable")[:NAMED_ATTRIBUTES]]
-    return listed([catalogue.attribute_names[column] for column in rarest])
+    names = (catalogue.attribute_names[column] for column in rarest)
+    return listed([f"the {name}" if re.fullmatch(r"\d{4}s", name) else name for name in names])
 
 
 def _liked(catalogue: Catalogue, profile: Profile) -> Rows:
