@@ -20,10 +20,11 @@ def main() -> None:
     headline = [("metric", "in", ["mae", "p@5"])]
     scores = pd.read_parquet(options.results / "scores.parquet", filters=headline)
     sign = -1 if scores["metric"].iloc[0] == "mae" else 1
-    users = scores.pivot_table("value", "user", ["method", "variant"])
+    labels = (scores["method"] + " " + scores["variant"]).str.strip()
+    users = scores.pivot_table("value", "user", labels)
     # A method that the sweep does not reach is the same in every variant.
-    users = users.loc[:, ~users.T.duplicated() | ~users.columns.get_level_values(0).duplicated()]
-    ours = users[options.method].iloc[:, 0].to_numpy()
+    users = users.loc[:, ~users.T.duplicated()]
+    ours = users.loc[:, users.columns.str.split().str[0] == options.method].to_numpy()[:, 0]
     print(f"{len(users)} users\n\n| Method | Mean (95% interval) | Gain of {options.method} |")
     print("|---" * 3 + "|")
     for name in (sign * users.mean()).nlargest(options.top).index:
@@ -31,7 +32,7 @@ def main() -> None:
         low, high = Sample.of(theirs).interval()
         least, most = sorted(sign * (ratio - 1) for ratio in ratio_interval(ours, theirs) or (0, 0))
         gain = f"{sign * (ours.mean() / theirs.mean() - 1):.1%} ({least:.1%} to {most:.1%})"
-        print(f"| {' '.join(name)} | {theirs.mean():.3f} ({low:.3f} to {high:.3f}) | {gain} |")
+        print(f"| {name} | {theirs.mean():.3f} ({low:.3f} to {high:.3f}) | {gain} |")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - charset-normalizer==3.5.3
+      - chardet==7.8.0
       - clevercsv==0.8.5
       - filelock==4.7.0
       - jinja2==3.1.6

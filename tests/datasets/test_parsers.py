@@ -47,7 +47,7 @@ def delimited(content, separator=None):
 @given(
     st.lists(st.text("aé,€ ", max_size=12)),
     ENDS,
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     SIZES,
     st.integers(1, 2),
 )

@@ -202,16 +202,14 @@ def test_titles_survive_a_locale_that_is_not_utf8(tmp_path):
         ("euc_kr", ["김철수", "이영희"]),
     ],
 )
-def test_another_script_is_refused_until_its_encoding_is_set(tmp_path, encoding, names, filler):
+def test_another_script_is_read_by_its_encoding(tmp_path, encoding, names, filler):
     users = [*range(filler), *names]
     content = ("user,item,rating\n" + "".join(f"{user},1,3\n" for user in users)).encode(encoding)
-    with pytest.raises(InputError, match=r"ratings.csv is not text in UTF-8.*`encoding`"):
-        run_table(tmp_path, content)
     assert run_table(tmp_path, content, encoding=encoding).ratings[names[0], "1"] == 3
 
 
 def test_a_character_that_is_cut_at_the_end_is_not_dropped(tmp_path):
-    with pytest.raises(InputError, match="is not utf-8 text"):
+    with pytest.raises(InputError, match="is not text in utf-8"):
         run_table(tmp_path, b"rating,item,user\n1,1,zo\n2,1,zo\xc3", encoding="utf-8")
 
 
@@ -224,11 +222,6 @@ def test_the_bars_of_genres_are_no_separator(tmp_path, separator):
 @pytest.mark.parametrize("name", ["€5", "½", "Jääskeläinen", "Cérémonie", "Þórður", "„Spaß“"])
 def test_western_text_is_not_taken_for_another_script(tmp_path, name):
     assert run_table(tmp_path, f"{name},1,4\n".encode("cp1252")).ratings == {(name, "1"): 4}
-
-
-def test_one_id_in_two_encodings_does_not_become_two(tmp_path):
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        run_table(tmp_path, CLEAN.encode() + "zoé,2,4\n".encode("cp1252"))
 
 
 @pytest.mark.parametrize(

@@ -48,11 +48,11 @@ class _Release:
 
     def table(self, name: str) -> Table:
         opener = partial(open_member, self.files, name)
-        return Delimited(self.label(name), opener, encoding=text.WESTERN)
+        return Delimited(self.label(name), opener)
 
     def lines(self, name: str) -> Iterator[tuple[int, str]]:
         with open_member(self.files, name) as stream:
-            yield from text.lines(stream, self.label(name), text.WESTERN)
+            yield from text.lines(stream, self.label(name))
 
 
 def read(dataset: Dataset, files: list[Path]) -> Source:

@@ -59,7 +59,7 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
 
 
 def _titles(stream: Stream, label: str) -> Iterator[tuple[str, tuple[str, str]]]:
-    for number, line in text.lines(stream, label, text.WESTERN):
+    for number, line in text.lines(stream, label):
         # A spreadsheet pads the other rows to match those whose title holds a comma.
         if not (line := line.rstrip(",; \t")):
             continue

@@ -1,16 +1,15 @@
 """A stream of bytes as blocks of whole lines in UTF-8, in bounded memory."""
 
 import codecs
-import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
+import chardet
 import numpy as np
 import pyarrow as pa
-from charset_normalizer import from_bytes
 
 from firstrate.datasets.archives import Stream
 from firstrate.errors import InputError
@@ -18,12 +17,8 @@ from firstrate.errors import InputError
 MAX_LINE_BYTES = 1_000_000
 FIRST_BLOCK_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 21
-# In order of preference. Left free, a detector takes short Western text for other scripts.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1"]
-WESTERN = "UTF or Western"
-"""The `encoding` of a release that came in Latin-1, and that somebody may have saved again."""
-# Words that are mostly not ASCII, and the accents of UTF-8 in a file that mixes two encodings.
-_TELLING = re.compile(rb"(?:[\x80-\xff][\x40-\xff]){2,}|\xc3[\x80-\xbf]")
+# Left free, a detector takes short Western text for other scripts.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _RESAVE = "Save it as UTF-8, or for `format: table` set `encoding`."
 
 
@@ -78,19 +73,15 @@ def lines(stream: Stream, label: str, encoding: str | None = None) -> Iterator[t
 
 def _utf8_chunks(stream: Stream, label: str, encoding: str | None) -> Iterator[bytes]:
     chunk = stream.read(FIRST_BLOCK_BYTES)
-    if encoding is None or encoding == WESTERN:
+    if encoding is None:
         while chunk.isascii():  # It needs no decoding, and tells no encoding.
             if not chunk:
                 return
             yield chunk
             chunk = stream.read(BLOCK_BYTES)
-        # The library must see whole characters, also where each takes two or four bytes.
-        chunk += stream.readline(MAX_LINE_BYTES)
-        chunk += stream.read(-len(chunk) % 4 if b"\0" in chunk else 0)
-        fitting = (one for one in _ENCODINGS if from_bytes(chunk, cp_isolation=[one], threshold=10))
-        known_western, encoding = encoding == WESTERN, next(fitting, "utf_8")
-        if not known_western and not encoding.startswith("utf"):
-            _refuse_other_scripts(chunk, label, encoding)
+        chunk += stream.readline(MAX_LINE_BYTES)  # So that no character is cut in two.
+        found = chardet.detect(chunk, include_encodings=_ENCODINGS, max_bytes=len(chunk))
+        encoding = found["encoding"] or "utf-8"
     chunks = chain([chunk], iter(partial(stream.read, BLOCK_BYTES), b""))
     try:
         "a".encode(encoding)  # Python also has codecs that are not for text.
@@ -100,19 +91,9 @@ def _utf8_chunks(stream: Stream, label: str, encoding: str | None) -> Iterator[b
         raise InputError(f"encoding: '{encoding}' is unknown. Try utf-8 or cp1252.") from None
     except UnicodeDecodeError as error:
         near = error.object[max(error.start - 30, 0) : error.start + 10]
-        raise InputError(f"{label} is not {encoding} text, near {near!r}. {_RESAVE}") from error
+        raise InputError(f"{label} is not text in {encoding}, near {near!r}. {_RESAVE}") from error
     except UnicodeError as error:
-        raise InputError(f"{label} is not {encoding} text. {_RESAVE}") from error
-
-
-def _refuse_other_scripts(chunk: bytes, label: str, encoding: str) -> None:
-    """Any bytes decode as Western letters, so ids in another script would come out garbled."""
-    # Among rows of numbers the library overlooks a few names, so it is shown just those.
-    words = b" ".join(_TELLING.findall(chunk))
-    if not from_bytes(words, cp_isolation=[encoding]):
-        raise InputError(
-            f"{label} is not text in UTF-8, UTF-16 or Windows-1252, near {words[:30]!r}. {_RESAVE}"
-        )
+        raise InputError(f"{label} is not text in {encoding}. {_RESAVE}") from error
 
 
 def _check_lines(data: bytes, label: str, first_line: int) -> None:
