@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import resource
 import sys
 import sysconfig
 import traceback
@@ -62,7 +63,7 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
                     _refuse(file)
             if stamp := snakemake.output.get("stamp"):
                 write_text(Path(stamp), spec["key"])
-            print(f"Done in {perf_counter() - start:.1f} s.")
+            print(f"Done in {perf_counter() - start:.1f} s, peak {_peak_bytes() / 1e9:.2f} GB.")
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
@@ -82,6 +83,12 @@ def _logging_to(log: Path, descriptors: list[int]) -> Iterator[None]:
             os.dup2(stream.fileno(), descriptor)
         restore.callback(sys.stdout.flush)
         yield
+
+
+def _peak_bytes() -> int:
+    """Snakemake's benchmark file only samples the memory, and so misses short peaks."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024
 
 
 def _refuse(changed: str) -> None:
