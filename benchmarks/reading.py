@@ -2,7 +2,8 @@
 
     python -m benchmarks.reading [--folder DIR] [--share 1] [--seed 0] [--repeats 3] [--all]
 
-Each figure comes from a new process and includes its imports. Files in the folder are reused.
+Each figure comes from a new process and includes its imports, except "again": the same call
+repeated in that process, which is the reading alone. Files in the folder are reused.
 """
 
 import argparse
@@ -49,11 +50,14 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f} | {self.cpu_seconds:.1f} | {self.peak_gb:.2f}"
 
 
+def _limited(threads: int) -> dict[str, str]:
+    return os.environ | dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(threads))
+
+
 def measure(code: str, *arguments: object, threads: int = 1) -> Cost:
-    limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(threads))
     start = time.perf_counter()
     command = [sys.executable, "-c", code, *map(str, arguments)]
-    with subprocess.Popen(command, env=os.environ | limits) as process:
+    with subprocess.Popen(command, env=_limited(threads)) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"The run on {arguments[0]} failed.")
@@ -70,20 +74,30 @@ def dataset(name: str, options: argparse.Namespace) -> str:
     return json.dumps(DATASETS[name] | {key: str(options.folder / name)})
 
 
+def seconds_again(code: str, *arguments: object, threads: int) -> float:
+    timed = f"import timeit; print(timeit.repeat({code!r}, repeat=2, number=1)[1])"
+    command = [sys.executable, "-c", timed, *map(str, arguments)]
+    return float(subprocess.check_output(command, env=_limited(threads)))
+
+
 def beside_pandas(options: argparse.Namespace, out: Path) -> None:
     config, path = dataset("ratings-25m.csv", options), options.folder / "ratings-25m.csv"
-    print("| Threads | Program | Seconds | CPU seconds | Peak GB | Speed-up |\n" + "|---" * 6 + "|")
+    programs = {
+        "`read_csv` + `to_parquet`": (PANDAS, path, out / "pandas.parquet"),
+        "`prepare`": (PREPARE, config, out / "prepared"),
+    }
+    print("| Threads | Program | Seconds | CPU seconds | Peak GB | Again, s |\n" + "|---" * 6 + "|")
     for threads in (1, 2):
         runs = [
-            (
-                measure(PANDAS, path, out / "pandas.parquet", threads=threads),
-                measure(PREPARE, config, out / "prepared", threads=threads),
-            )
+            (name, measure(*call, threads=threads), seconds_again(*call, threads=threads))
             for _ in range(options.repeats)
+            for name, call in programs.items()
         ]
-        theirs, ours = (min(costs) for costs in zip(*runs, strict=True))
-        print(f"| {threads} | `read_csv` + `to_parquet` | {theirs.cells()} | |")
-        print(f"| {threads} | `prepare` | {ours.cells()} | {theirs.seconds / ours.seconds:.2f}x |")
+        for program in programs:
+            cold, again = map(
+                min, zip(*(run[1:] for run in runs if run[0] == program), strict=True)
+            )
+            print(f"| {threads} | {program} | {cold.cells()} | {again:.2f} |", flush=True)
 
 
 def each_layout(options: argparse.Namespace, names: list[str], out: Path) -> None:

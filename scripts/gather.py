@@ -7,7 +7,5 @@ with running(snakemake) as task:
 
     from firstrate.experiment.gathering import read_cells, write_scores
 
-    # Those of an earlier run would not match the new scores.
-    task.output.with_name("predictions.parquet").unlink(missing_ok=True)
     cells = read_cells(task.inputs["shards"], **task.context, **task.settings)
     write_scores(cells, task.output, Path(snakemake.output.fits))

@@ -104,12 +104,9 @@ class Project:
         assert bool(process.returncode) == fails, output
         return output
 
-    def make(self, *targets, **how):
-        return self.run("config.yaml", *targets, **how)
-
     def would_run(self, *options):
         """How many jobs of each rule a dry run lists."""
-        rules = re.findall(r"^(?:local)?rule (\w+):", self.make(*options, "-n"), re.MULTILINE)
+        rules = re.findall(r"^(?:local)?rule (\w+):", self.run(*options, "-n"), re.MULTILINE)
         return {rule: rules.count(rule) for rule in rules if rule != "all"}
 
     def scores(self):

@@ -41,6 +41,18 @@ def _spell_out_ranges(sizes: Any) -> Any:
     return spelled
 
 
+def _as_meant(value: Any) -> Any:
+    """YAML takes `1e-3` for text, and jobs receive JSON, whose keys can only be text."""
+    if isinstance(value, dict):
+        if odd := [key for key in value if not isinstance(key, str)]:
+            raise ValueError(f"keys must be text, not {odd[0]!r}. Use a list of pairs instead.")
+        return {key: _as_meant(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [*map(_as_meant, value)]
+    is_number = isinstance(value, str) and re.fullmatch(r"[-+]?\d+\.?\d*[eE][-+]?\d+", value)
+    return float(value) if is_number else value
+
+
 File = Annotated[Path, AfterValidator(_beside_config)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=80)]
 Sizes = Annotated[
@@ -67,7 +79,8 @@ class Section(BaseModel):
         known = {field.alias or name for name, field in cls.model_fields.items()}
         for key in data if isinstance(data, dict) else ():
             if key not in known:
-                raise ValueError(f"unknown key '{key}'. {suggest(str(key), known)}")
+                meant = {"sizes": "given", "given": "sizes"}.get(key, str(key))
+                raise ValueError(f"unknown key '{key}'. {suggest(meant, known)}")
         return data
 
 
@@ -152,6 +165,8 @@ class Dataset(Section):
     """For `table`: the timestamps' `strptime` format, for dates such as 01/02/2024."""
     category: str = "Restaurants"
     """For `yelp`: keep the businesses in this category. An empty text keeps all."""
+    domain: Literal["films", "restaurants"] | None = None
+    """What the items are, for the claims that are about one kind. Default: by the format."""
     min_item_ratings: PositiveInt = 1
     """Drop items with fewer ratings."""
     item_list: File | None = None
@@ -180,9 +195,9 @@ class Dataset(Section):
 class UserMethod(Section):
     model_config = ConfigDict(serialize_by_alias=True)
 
-    target: Annotated[str, Field(alias="class", pattern=r"^\w+(\.\w+)*(\.|(\.py)?:)\w+$")]
+    target: Annotated[str, Field(alias="class", pattern=r"^\w+([./]\w+)*(\.|(\.py)?:)\w+$")]
     """`module.Class`: an installed module, or a Python file beside the config."""
-    params: dict[str, Any] = {}
+    params: Annotated[dict[str, Any], AfterValidator(_as_meant)] = {}
     """The constructor's keyword arguments."""
 
 
@@ -274,7 +289,7 @@ class GivenNStudy(Study):
     """The share of the other users' ratings that methods train on."""
     relevant_rating: float | None = None
     """The rating from which a test item is relevant. Default: 0.8 of the scale's maximum."""
-    max_model_items: Annotated[int, Field(ge=2, le=30_000)] = 6_000
+    max_model_items: Annotated[int, Field(ge=2, le=14_000)] = 6_000
     """`ease` and `newcomer` model at most this many of the most rated items."""
 
     @property

@@ -11,5 +11,6 @@ class InputError(ValueError):
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest valid word, or else all of them."""
     valid = sorted(choices)
-    nearest = get_close_matches(word.lower(), valid, n=1)
+    by_case = {choice.lower(): choice for choice in valid}
+    nearest = [by_case[match] for match in get_close_matches(word.lower(), by_case, n=1)]
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(valid)}."

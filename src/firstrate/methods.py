@@ -1,5 +1,6 @@
 """The methods by name: which class each one is, and which of a study's settings it takes."""
 
+import re
 from pathlib import Path
 
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, Expression, parse
@@ -54,7 +55,7 @@ CONTENT_EXPANDER = Recipe(
 def own_methods(config: Config, folder: Path) -> dict[str, Recipe]:
     recipes = {}
     for name, method in config.methods.items():
-        module, _, attribute = method.target.replace(".py:", ".").replace(":", ".").rpartition(".")
+        module, _, attribute = re.sub(r"(\.py)?:|/", ".", method.target).rpartition(".")
         recipes[name] = Recipe(
             module, attribute, method.params, "user", 0.01, fit_once=True, folder=str(folder)
         )

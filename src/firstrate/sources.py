@@ -6,9 +6,17 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+from firstrate import HOMES
+
 LIBRARY_ROOT = Path(__file__).parent.parent
-# These hold only settings and names, whose values reach a fingerprint by themselves.
-_DECLARATIONS = {"firstrate", "firstrate.config", "firstrate.methods"}
+# These cannot move a result, or hold only settings, whose values reach a fingerprint by themselves.
+_INERT = {
+    "firstrate",
+    "firstrate.config",
+    "firstrate.errors",
+    "firstrate.experiment.running",
+    "firstrate.methods",
+}
 
 
 def module_file(module: str, root: Path) -> Path | None:
@@ -40,7 +48,7 @@ def _imported_names(path: Path, module: str) -> Iterator[str]:
 def _inspect(module: str, folder: Path | None) -> tuple[str, frozenset[str]] | None:
     """A module's digest and imports, if it is ours or lies in the user's folder."""
     root = LIBRARY_ROOT if module.partition(".")[0] == "firstrate" else folder
-    path = module_file(module, root) if root and module and module not in _DECLARATIONS else None
+    path = module_file(module, root) if root and module and module not in _INERT else None
     if path is None:
         return None
     return sha256(path.read_bytes()).hexdigest(), frozenset(_imported_names(path, module))
@@ -56,6 +64,9 @@ def import_closure(modules: Iterable[str], folder: Path | None = None) -> dict[s
             digest, imports = _inspect(module, folder) or (None, frozenset())
             found[module] = digest
             pending.extend(imports)
+            package, _, name = module.rpartition(".")
+            if package:  # Importing a module runs its package too.
+                pending.append(HOMES.get(name, package) if package == "firstrate" else package)
     return found
 
 

@@ -34,6 +34,7 @@ HYPERCUBE = {
     "svr-wins-late": ("svr", range(133, 451), (0.7, 0.9, 0.8), {"algo1": 0.8, "algo2": 0.8}),
     "levels-off": ("algo1", [50], (0.8, 0.9, 0.8 * 1.03), {}),
 }
+RESTAURANTS = {"dont-care-is-neutral", "svr-wins-late", "levels-off"}
 HOPE = {
     "expansion-helps": ("mr5", [2], (0.3, 0.1, 0.2), {"knn": 0.2}),
     "gain-over-none": (PAIR, [2], (0.42, 0.3, 0.2 * 1.88), {"knn": 0.2}),
@@ -68,7 +69,8 @@ def test_every_claim_has_a_case():
 @pytest.mark.parametrize("claim", [*HYPERCUBE, *HOPE])
 def test_made_up_scores_flip_each_verdict(tmp_path, claim):
     method, sizes, (true, false, boundary), rest = (HYPERCUBE | HOPE)[claim]
-    options = {"sizes": [1, 2, 5, 10, 20, 50, 450], "card": {"format": "table"}, "noise": 0}
+    layout = "yelp" if claim in RESTAURANTS else "movielens"
+    options = {"sizes": [1, 2, 5, 10, 20, 50, 450], "card": {"format": layout}, "noise": 0}
     options["protocol"] = "content" if claim in HYPERCUBE else "given_n"
     verdicts = []
     for mean, elsewhere in ((true, false), (false, true), (boundary, true)):
@@ -106,8 +108,18 @@ def test_a_claim_about_films_is_not_judged_on_restaurants(tmp_path):
     assert claims["dont-care-is-neutral"]["verdict"] == SUPPORTED
 
 
+def test_a_claim_about_one_kind_of_item_is_not_judged_on_unknown_items(tmp_path):
+    claims = by_id(judged(tmp_path, {"algo1": 0.8, "algo2": 0.8}, card={"format": "table"}))
+    assert claims["dont-care-helps"]["verdict"] == NOT_TESTED
+    assert claims["dont-care-is-neutral"]["verdict"] == NOT_TESTED
+
+
 def test_the_map_claim_reads_map(tmp_path):
-    methods = {"mr5": 0.2, PAIR: lambda variant, size, metric: 0.3 if metric == "ap" else 0.1}
+    lifted = dict.fromkeys(
+        ["mr2>ig2", "ln2>ig2", "lc2>ig2"],
+        lambda variant, size, metric: 0.1 + 0.2 * (metric == "ap"),
+    )
+    methods = dict.fromkeys(["mr5", "ln5", "lc5"], 0.2) | lifted
     claims = by_id(judged(tmp_path, methods, protocol="given_n"))
     assert claims["ig-lifts-map"]["verdict"] == SUPPORTED
     assert claims["serial-beats-single"]["verdict"] == CONTRADICTED

@@ -44,6 +44,10 @@ from firstrate.experiment.loading import load_experiment, load_for_snakemake
         ("datasets.mine.scale.step", 3, "whole number of steps"),
         ("datasets.mine.source", "ml-1m", "no meaning for format 'table'"),
         ("datasets.MINE", {"format": "demo"}, "differ beyond case"),
+        ("methods.mr5", {"class": "a.B"}, "built-in"),
+        ("methods.own", {"class": "Own"}, "write module.Class"),
+        ("methods.own", {"class": "a.B", "params": {"weights": {5: 2}}}, "keys must be text"),
+        ("studies.lists.sizes", [2], "Did you mean 'given'?"),
         ("methods.rf", {"class": "a.B"}, "built-in"),
     ],
 )
@@ -57,6 +61,12 @@ def test_a_missing_method_file_is_named_before_any_job(project):
     project.set("methods.own", {"class": "absent.Own"}).set("studies.taste.methods", ["own"])
     with pytest.raises(InputError, match=r"no absent\.py"):
         project.plan()
+
+
+def test_a_class_in_a_subfolder_with_numbers_as_people_type_them(project):
+    method = {"class": "plugins/mine.py:Own", "params": {"alpha": "1e-3", "kind": "e1"}}
+    recipe = project.set("methods.own", method).plan().experiment.own["own"]
+    assert recipe[:3] == ("plugins.mine", "Own", {"alpha": 0.001, "kind": "e1"})
 
 
 def test_a_repeated_key_is_refused(project):

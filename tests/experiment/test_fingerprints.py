@@ -7,7 +7,7 @@ import pytest
 
 from firstrate import sources
 from firstrate.experiment import fingerprints
-from firstrate.experiment.reference import config_keys
+from firstrate.experiment.reference import SECTIONS, keys_of
 from tests.project import Project
 
 CONTENT = ["algo2", "rf", "shrunk", "bayes", "bayes_prior", "hybrid", "own"]
@@ -39,6 +39,7 @@ CHANGES = [
     (f"{MINE}.sheet", "x", ALL),
     (f"{MINE}.items_sheet", "x", ALL),
     (f"{MINE}.date_format", "%Y", ALL),
+    (f"{MINE}.domain", "films", set()),
     (f"{MINE}.min_item_ratings", 2, ALL),
     (f"{MINE}.item_list", "other.csv", ALL),
     (f"{MINE}.sample_items", 30, ALL),
@@ -129,7 +130,7 @@ def rerun(before, project):
     return {name for name, _ in keys(project) - before} - {"prepare twin"}
 
 
-@pytest.mark.parametrize(("key", "value", "expected"), CHANGES, ids=lambda part: str(part)[:40])
+@pytest.mark.parametrize(("key", "value", "expected"), CHANGES, ids=[it[0] for it in CHANGES])
 def test_a_key_reruns_what_depends_on_it_and_nothing_else(full, key, value, expected):
     if key.endswith("format") and "release" in key:
         full.set("datasets.release.source", "places.zip")
@@ -144,7 +145,8 @@ def test_every_key_is_tested():
     for key, _, _ in CHANGES:
         section, name, *rest = [*key.split("."), ""]
         tested.add(".".join([homes.get(name, section), *rest]).strip("."))
-    assert tested == set(config_keys()) - {"content.protocol", "given_n.protocol"}
+    keys = {f"{name}.{key}" for name, (_, it) in SECTIONS.items() if name for key, _ in keys_of(it)}
+    assert tested == {"seed", *keys} - {"content.protocol", "given_n.protocol"}
 
 
 def test_an_inputs_content_counts_and_its_date_does_not(full):
@@ -167,6 +169,15 @@ def test_a_file_that_a_users_method_imports_counts(full):
     before = keys(full)
     (full.folder / "own_helper.py").write_text("CHANGED = True\n")
     assert rerun(before, full) == {"own"}
+
+
+def test_a_packages_own_file_and_our_public_names_count(tmp_path):
+    (tmp_path / "pack").mkdir()
+    (tmp_path / "pack" / "__init__.py").touch()
+    (tmp_path / "pack" / "part.py").touch()
+    (tmp_path / "plug.py").write_text("import pack.part\nfrom firstrate import HypercubeRegressor")
+    closure = sources.import_closure(["plug"], tmp_path)
+    assert closure["pack"] and closure["firstrate.content.hypercube.simplex"]
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_provenance_claims_and_card_say_what_was_run(reports):
 def test_what_left_the_config_leaves_the_report_and_nothing_else_does(tmp_path):
     results = make_results(tmp_path / "old", {"rf": 0.8}, sweep={"ask": ["random", "popular"]})
     reports = build_report(tmp_path / "reports", results)
-    own = ["README.md", "pages/notes.html", "studies/mine/notes.txt", "data/notes.txt"]
+    own = ["README.md", "studies/mine/notes.txt", "data/notes.txt"]
     for name in own:
         (reports / name).parent.mkdir(exist_ok=True)
         (reports / name).touch()

@@ -37,7 +37,7 @@ def shard_dates(project):
 def test_kill_9_at_random_points(project, reference):
     chance = random.Random(0)
     for _ in range(4):
-        run = project.start("config.yaml", *SCORES, "--cores", "2")
+        run = project.start(*SCORES, "--cores", "2")
         steps = chance.randint(1, 2)
         for line in run.stdout:
             steps -= "steps (" in line
@@ -46,14 +46,14 @@ def test_kill_9_at_random_points(project, reference):
                 break
         os.killpg(run.pid, signal.SIGKILL)
         run.communicate()
-    project.make(*SCORES)
+    project.run(*SCORES)
     assert project.scores().equals(reference.scores())
 
 
 def test_a_busy_folder_refuses_and_ctrl_c_keeps_finished_shards(finished, reference):
     kept = shard_dates(finished)
     (finished.folder / "hold").touch()
-    run = with_own_method(finished, WAITING).start("config.yaml", *SCORES)
+    run = with_own_method(finished, WAITING).start(*SCORES)
     try:
         while not (finished.folder / "started").exists():
             assert run.poll() is None, run.communicate()[0]
@@ -67,7 +67,7 @@ def test_a_busy_folder_refuses_and_ctrl_c_keeps_finished_shards(finished, refere
     assert run.returncode and "Traceback" not in output
     assert shard_dates(finished) == kept
     (finished.folder / "hold").unlink()
-    finished.make(*SCORES)
+    finished.run(*SCORES)
     assert kept.items() < shard_dates(finished).items()
     others = finished.scores().query("method != 'own'")
     assert others["value"].tolist() == reference.scores()["value"].tolist()
@@ -76,8 +76,8 @@ def test_a_busy_folder_refuses_and_ctrl_c_keeps_finished_shards(finished, refere
 def test_a_method_that_raises_gives_one_message_and_no_scores(finished):
     kept = shard_dates(finished)
     source = "class Own:\n    def fit(self, X, y):\n        raise RuntimeError('out of ideas')\n"
-    with_own_method(finished, source).make(*SCORES, fails=True)
-    output = finished.make(*SCORES, fails=True)
+    with_own_method(finished, source).run(*SCORES, fails=True)
+    output = finished.run(*SCORES, fails=True)
     assert output.count("out of ideas") == 1 and "Traceback" not in output
     assert "own.py, line 3" in output and "Method own, user u" in output
     assert shard_dates(finished) == kept
@@ -96,7 +96,7 @@ def test_a_full_disk(project, reference):
         ["sh", "-c", "unshare -rm true"], check=False, capture_output=True
     ).returncode:
         pytest.skip("A small disk needs a private mount namespace, which this machine refuses.")
-    run = shlex.join([*FIRSTRATE, "run", "config.yaml", *SCORES])
+    run = shlex.join([*FIRSTRATE, "run", *SCORES])
     script = f"""
         mkdir results && mount -t tmpfs -o size=24k tmpfs results || exit 1
         {run} && exit 1

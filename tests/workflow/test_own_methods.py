@@ -21,7 +21,7 @@ def test_the_documented_methods_run_and_an_edit_reruns_only_their_jobs(finished)
     finished.set("methods", documented["methods"])
     for study, settings in documented["studies"].items():
         finished.set(f"studies.{study}.methods", settings["methods"])
-    finished.make(*SCORES)
+    finished.run(*SCORES)
     means = finished.scores().query("metric in ['mae', 'ap']").groupby("method")["value"].mean()
     assert set(means.index) == {m for it in documented["studies"].values() for m in it["methods"]}
     assert (means > 0).all()
@@ -35,7 +35,7 @@ def test_our_methods_compose_and_sweep(finished):
     methods = ["knn", "cb2>mr2>ig2", "ease2|popular2", "newcomer"]
     finished.set("studies.lists.methods", methods).set("studies.lists.given", [4])
     finished.set("studies.taste.methods", ["bayes_prior"])
-    finished.set("studies.taste.sweep", {"ask": ["random", "popular"]}).make(*SCORES)
+    finished.set("studies.taste.sweep", {"ask": ["random", "popular"]}).run(*SCORES)
     taste, lists = (pd.read_parquet(finished.folder / path) for path in SCORES)
     assert taste.groupby("variant")["value"].mean().nunique() == 2
     assert lists.query("metric == 'ap'").groupby("method")["value"].mean().nunique() == 4

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pandas as pd
 import pytest
@@ -29,10 +30,19 @@ def test_the_result_tables_have_their_public_columns(reference):
 
 
 def test_a_second_run_does_nothing(finished):
-    os.utime(finished.folder / "ratings.csv")
+    for early in (finished.folder / "ratings.csv", *(finished.folder / "data").rglob("*")):
+        os.utime(early)
     output = finished.run()
     assert "Nothing to be done" in output
     assert output.rstrip().endswith(f"Report: {finished.folder / 'reports/index.html'}")
+
+
+def test_deleted_files_are_made_again_only_where_needed(finished):
+    shutil.rmtree(finished.folder / "reports/pages")
+    shutil.rmtree(finished.folder / "data")
+    assert finished.would_run() == {"report": 1}
+    finished.set("studies.taste.methods", ["algo2", "shrunk", "mean"])
+    assert finished.would_run(*SCORES) == {"prepare": 1, "binarize": 1, "evaluate": 1, "gather": 1}
 
 
 def test_forcing_a_rule_redoes_it_and_what_follows(finished):
@@ -43,11 +53,14 @@ def test_forcing_a_rule_redoes_it_and_what_follows(finished):
 def test_a_setting_changed_and_changed_back_is_never_stale(finished, reference):
     finished.set("studies.lists.knn.scoring", "sum")
     assert finished.would_run() == {"evaluate": 1, "gather": 1, **ONE_STUDY}
-    finished.make(*SCORES)
+    finished.run(*SCORES)
     assert not finished.scores().equals(reference.scores())
+    for made_from_old_scores in ("results/lists/tests.csv", "reports/index.html", "reports/pages"):
+        assert not (finished.folder / made_from_old_scores).exists()
+    assert (finished.folder / "results/taste/tests.csv").exists()
     finished.set("studies.lists.knn.scoring", "mean")
     assert finished.would_run(*SCORES) == {"gather": 1}
-    finished.make(*SCORES)
+    finished.run(*SCORES)
     assert finished.scores().equals(reference.scores())
 
 
@@ -64,7 +77,7 @@ def test_an_input_with_an_older_date_is_read_again(finished):
 
 
 def test_a_new_size_is_added_to_the_finished_ones(finished, reference):
-    finished.set("studies.taste.sizes", [2, 4]).make(SCORES[0])
+    finished.set("studies.taste.sizes", [2, 4]).run(SCORES[0])
     scores, old = (pd.read_parquet(it.folder / SCORES[0]) for it in (finished, reference))
     assert set(scores["size"]) == {2, 4}
     assert scores.query("size == 4")["value"].tolist() == old.query("size == 4")["value"].tolist()
@@ -97,7 +110,7 @@ def test_the_same_numbers_for_any_cores_shards_hash_seed_and_row_order(project, 
 def test_a_sweep_shares_its_users_and_its_unaffected_work(finished, reference):
     finished.set("studies.lists.sweep", {"knn.scoring": ["mean", "sum"]})
     assert finished.would_run(SCORES[1]) == {"evaluate": 1, "gather": 1}
-    finished.make(SCORES[1])
+    finished.run(SCORES[1])
     variants = dict(list(pd.read_parquet(finished.folder / SCORES[1]).groupby("variant")))
     plain = pd.read_parquet(reference.folder / SCORES[1])
     assert variants["knn.scoring=mean"]["value"].tolist() == plain["value"].tolist()
@@ -107,19 +120,21 @@ def test_a_sweep_shares_its_users_and_its_unaffected_work(finished, reference):
 def test_predictions_come_on_request_and_agree_with_the_scores(finished):
     finished.set("studies.taste.predictions", True).set("studies.lists.predictions", True)
     files = [finished.folder / f"results/{it}/predictions.parquet" for it in ("taste", "lists")]
-    finished.make(*(str(file.relative_to(finished.folder)) for file in files))
+    finished.run(*(str(file.relative_to(finished.folder)) for file in files))
     rated, listed = map(pd.read_parquet, files)
     mae = finished.scores().query("metric == 'mae'")["value"]
     assert (rated.prediction - rated.rating).abs().mean() == pytest.approx(mae.mean())
     for _, top in listed.groupby(["user", "size", "method"]):
         assert top["rank"].tolist() == list(range(1, len(top) + 1))
-    finished.set("studies.taste.predictions", False).make(SCORES[0])
+    finished.set("studies.taste.predictions", False).run(SCORES[0])
     assert not files[0].exists()
 
 
 def test_snakemakes_own_report(finished):
     finished.run("--report", "snakemake.html")
     assert "taste" in (finished.folder / "snakemake.html").read_text(encoding="utf-8")
+    stale = finished.set("seed", 1).run("--report", "stale.html", fails=True)
+    assert "not those of this config" in stale
 
 
 def test_the_workflow_as_a_module_with_a_prefix(project, reference):

@@ -36,7 +36,7 @@ def test_slurm_gives_the_same_numbers_and_retries_with_more(tmp_path, reference)
     project.set("methods.own", {"class": "own.Own"})
     project.set("studies.taste.methods", ["algo2", "shrunk", "own"])
     run = project.start(
-        *("config.yaml", *SCORES, "--profile", "slurm", "--slurm-no-account"),
+        *(*SCORES, "--profile", "slurm", "--slurm-no-account"),
         *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
         *("--default-resources", "slurm_partition=test"),
         command=[*PRIVATE, sys.executable, cluster.__file__, *FIRSTRATE, "run"],

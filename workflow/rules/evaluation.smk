@@ -47,7 +47,7 @@ rule gather:
         unpack(inputs_of("gather")),
     output:
         OUTPUT["gather"],
-        fits=FITS,
+        fits=SECOND_OUTPUT["gather"],
         stamp=STAMP["gather"],
     log:
         "logs/gather/{study}.log",
@@ -92,7 +92,7 @@ rule describe:
         unpack(inputs_of("describe")),
     output:
         OUTPUT["describe"],
-        users=USERS,
+        users=SECOND_OUTPUT["describe"],
         stamp=STAMP["describe"],
     log:
         "logs/describe/{study}.log",

@@ -82,6 +82,7 @@ rule report:
         unpack(inputs_of("report")),
     output:
         OUTPUT["report"],
+        pages=directory(SECOND_OUTPUT["report"]),
         stamp=STAMP["report"],
     log:
         "logs/report/pages.log",

@@ -32,7 +32,8 @@ def write_claims(results: Path) -> None:
 def judge_study(scores: Scores) -> dict[str, Any]:
     study = scores.study
     paper = hypercube_claims if study.is_content else hope_claims
-    domain = DOMAINS.get(study.facts["card"]["format"])
+    stated = study.facts["dataset_settings"].get("domain")
+    domain = stated or DOMAINS.get(study.facts["card"]["format"])
     costs = read_costs(study) if study.is_content else {}
     variants = []
     for variant in study.main_first:

@@ -79,8 +79,9 @@ def record(claim: Claim, verdict: str, note: str, comparisons: Sequence[Any] = (
 
 
 def judge(claim: Claim, scores: Scores, variant: str, domain: str | None = None) -> dict:
-    if domain and claim.domain not in (None, domain):
-        return record(claim, NOT_TESTED, f"The claim is about {claim.domain}, not {domain}.")
+    if claim.domain not in (None, domain):
+        why = f", not {domain}" if domain else ". If the items are, set the data set's `domain`"
+        return record(claim, NOT_TESTED, f"The claim is about {claim.domain}{why}.")
     if absent := [method for method in claim.needs if method not in scores.study.named]:
         return record(claim, NOT_TESTED, f"The study lacks {', '.join(absent)}.")
     found = [(c, _paired_scores(c, scores, variant)) for c in claim.comparisons]

@@ -8,6 +8,8 @@ from firstrate.errors import InputError
 from firstrate.experiment import bundle
 
 _ONLY_LOOKING = {"-n", "--dry-run", "--dryrun", "--report", "--lint", "-S", "--summary", "-l"}
+_FORCING = {"-R", "--forcerun", "-F", "--forceall", "-f", "--force"}
+_TARGETS = {"all", "catalogues"}
 _DRAWING = {"--dag", "--rulegraph", "--filegraph"}
 
 
@@ -16,26 +18,27 @@ def run(context: typer.Context) -> None:
 
     CONFIG is a file or a preset's name (default: ./config.yaml). Outputs go under this folder.
     """
+    from firstrate.experiment.freshness import Freshness
     from firstrate.experiment.loading import find_config, load_experiment
     from firstrate.experiment.plan import Plan
-    from firstrate.experiment.session import claim_folder
+    from firstrate.experiment.run_state import claim_folder
 
     options = list(context.args)
-    named = options and not options[0].startswith("-")
     flags = {option.partition("=")[0] for option in options}
     if flags & {"--configfile", "--configfiles", "-d", "--directory"}:
         raise InputError(
             "Name the config first, as in `firstrate run my.yaml`, and run that in the folder "
             "where the outputs belong."
         )
-    config = find_config(options.pop(0) if named else "config.yaml")
+    config = find_config(_take_config(options))
     experiment = load_experiment(config)
     working = not flags & (_ONLY_LOOKING | _DRAWING)
     if working:
         claim_folder()
-    if not flags & {"--config", "-C"}:  # Otherwise the file is not the whole experiment.
-        for line in Plan(experiment).statement_of_work():
-            typer.echo(line, err=bool(flags & _DRAWING))
+    plan = None if flags & {"--config", "-C"} else Plan(experiment)
+    if plan:
+        for line in plan.statement_of_work(Freshness(Path)):
+            typer.echo(line + (", unless forced" if flags & _FORCING else ""), err=not working)
     quiet = ["--quiet", "rules", "host"] if working and not flags & {"-q", "--quiet"} else []
     _snakemake(
         *_with_bundled_profiles(options),
@@ -43,8 +46,18 @@ def run(context: typer.Context) -> None:
         *("--snakefile", str(bundle.SNAKEFILE), "--configfile", str(config)),
     )
     report = Path("reports/index.html").absolute()
-    if working and report.exists() and not Plan(experiment).report.is_stale(Path):
+    if working and (Freshness(Path).is_done(plan.report) if plan else report.exists()):
         typer.echo(f"Report: {report}")
+
+
+def _take_config(options: list[str]) -> str:
+    """Remove CONFIG from the options: a YAML file anywhere, or a first word that is no target."""
+    for place, (previous, word) in enumerate(zip(["", *options], options, strict=False)):
+        is_yaml = word.endswith((".yaml", ".yml")) and not previous.endswith("profile")
+        is_target = word.startswith(("results/", "reports/", "data/")) or word in _TARGETS
+        if not word.startswith("-") and (is_yaml or (place == 0 and not is_target)):
+            return options.pop(place)
+    return "config.yaml"
 
 
 def _with_bundled_profiles(options: list[str]) -> list[str]:

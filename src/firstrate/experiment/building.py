@@ -3,8 +3,10 @@
 import random
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from importlib import import_module
+from importlib.util import cache_from_source
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ import numpy as np
 
 from firstrate.errors import InputError, suggest
 from firstrate.recipe import Recipe
-from firstrate.sources import module_file
+from firstrate.sources import import_closure, module_file
 
 
 def load_class(recipe: Recipe) -> Any:
@@ -21,6 +23,8 @@ def load_class(recipe: Recipe) -> Any:
     if own_file and recipe.folder not in sys.path:
         # On the path, so that the file can import its neighbours and its classes can be pickled.
         sys.path.insert(0, str(recipe.folder))
+    if own_file and recipe.module not in sys.modules:
+        _forget_bytecode(recipe.module, Path(str(recipe.folder)))
     module = import_module(recipe.module)
     if own_file and Path(getattr(module, "__file__", "")) != own_file:
         raise InputError(f"{own_file} has the name of an installed module. Rename it.")
@@ -31,6 +35,14 @@ def load_class(recipe: Recipe) -> Any:
             f"{suggest(recipe.attribute, classes)}"
         )
     return getattr(module, recipe.attribute)
+
+
+def _forget_bytecode(module: str, folder: Path) -> None:
+    """Python trusts it by the source's size and date, which an edit can leave the same."""
+    for name in filter(None, import_closure([module], folder)):
+        if file := module_file(name, folder):
+            with suppress(OSError):
+                Path(cache_from_source(str(file))).unlink()
 
 
 def builder(recipe: Recipe, **offered: Any) -> Callable[[int], Any]:

@@ -36,7 +36,7 @@ def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJo
         "prepare",
         names,
         {
-            "reading": dataset.model_dump(exclude=_LOCATIONS | {"attributes"}),
+            "reading": dataset.model_dump(exclude=_LOCATIONS | {"attributes", "domain"}),
             "given": [key for key in ("items", "item_list") if getattr(dataset, key)],
             "seed": seed if dataset.sample_items else 0,
         },

@@ -13,7 +13,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import firstrate
 from firstrate.errors import InputError
 from firstrate.files import cache_folder, write_text
 from firstrate.recipe import Recipe
@@ -55,8 +54,6 @@ def _code_fingerprint(modules: tuple[str, ...], folder: Path | None) -> str:
 
 def recipe_fingerprint(recipe: Recipe) -> str:
     modules = [recipe.module, f"{recipe.module}.{recipe.attribute}"]
-    if recipe.module == "firstrate":
-        modules.append(firstrate.HOMES.get(recipe.attribute, ""))
     root = _source_root(recipe)
     code = code_fingerprint(modules, root)
     libraries = _other_libraries(tuple(modules), root) if root else {}

@@ -1,6 +1,6 @@
 """One run of one rule, with all that it depends on."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from firstrate.experiment.fingerprints import (
     fingerprint,
     recipe_fingerprint,
 )
-from firstrate.experiment.paths import OUTPUT, STAMP
+from firstrate.experiment.paths import OUTPUT, SECOND_OUTPUT, STAMP
 from firstrate.recipe import Recipe
 
 
@@ -62,13 +62,19 @@ class Job:
         contents = [(Path(file).name, digest) for file, digest in self.digests.items()]
         return fingerprint(self.settings, upstream, contents, self.code)
 
-    @property
+    @cached_property
     def output(self) -> str:
         return OUTPUT[self.rule].format(key=self.key, **self.names)
 
     @property
     def stamp(self) -> str | None:
         return STAMP[self.rule].format(**self.names) if self.rule in STAMP else None
+
+    @property
+    def fixed_outputs(self) -> list[str]:
+        """With the stamp first, which is the order to remove them in."""
+        tables = (STAMP, OUTPUT, SECOND_OUTPUT) if self.stamp else ()
+        return [table[self.rule].format(**self.names) for table in tables if self.rule in table]
 
     @property
     def parents(self) -> "list[Job]":
@@ -81,18 +87,10 @@ class Job:
             for name, it in self.after.items()
         }
 
-    @property
-    def spec(self) -> str:
+    def spec(self, superseded: list[Path]) -> str:
         """All that the script needs besides its inputs and outputs."""
         fields = ("settings", "context", "recipes", "script", "modules", "code", "digests", "key")
-        return canonical({name: getattr(self, name) for name in fields})
-
-    def is_stale(self, locate: Callable[[str], Path]) -> bool:
-        """Whether an output with a fixed name was not made under today's fingerprint."""
-        if self.stamp is None:
-            return False
-        stamp = locate(self.stamp)
-        return not stamp.is_file() or stamp.read_text() != self.key
+        return canonical({it: getattr(self, it) for it in fields} | {"superseded": superseded})
 
 
 def _listed(jobs: Job | list[Job]) -> list[Job]:

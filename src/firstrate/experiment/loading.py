@@ -91,16 +91,17 @@ def load_for_snakemake(files: Sequence[str | Path], data: Mapping[str, Any]) -> 
             read_config(Path(file))  # Snakemake's own reader lets a repeated key pass.
         return load_experiment(Path(files[-1] if files else "config"), data)
     default = bundle.presets()["demo"]
-    return load_experiment(default, read_config(default) | dict(data))
+    return load_experiment(Path(files[-1]) if files else default, read_config(default) | dict(data))
 
 
 def _check(config: Config, folder: Path) -> Experiment:
     own = own_methods(config, folder)
-    taken = {*PAPER_EXPANDERS, "all_expansions"}
+    taken = {"all_expansions"}
     taken |= {*content_methods(ContentStudy.model_construct())}  # type: ignore[call-arg]
     taken |= {*expanders(GivenNStudy.model_construct(), {})}  # type: ignore[call-arg]
-    for name in sorted(taken & set(own)):
-        raise InputError(f"methods.{name}: this is a built-in method's name. Choose another.")
+    for name in own:
+        if name in taken or name.rstrip("0123456789") in PAPER_EXPANDERS:
+            raise InputError(f"methods.{name}: this is a built-in method's name. Choose another.")
     for section, names in (("datasets", config.datasets), ("studies", config.studies)):
         if len({name.lower() for name in names}) < len(names):
             raise InputError(f"{section}: names become folders, so they must differ beyond case.")

@@ -26,8 +26,11 @@ OUTPUT = {
     "card": "reports/data/{dataset}",
     "report": "reports/index.html",
 }
-FITS = "results/{study}/fits.parquet"
-USERS = "results/{study}/users.parquet"
+SECOND_OUTPUT = {
+    "gather": "results/{study}/fits.parquet",
+    "describe": "results/{study}/users.parquet",
+    "report": "reports/pages",
+}
 
 STAMP = {
     "catalogue": "results/catalogues/.stamps/{dataset}.catalogue",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from firstrate.errors import InputError
 from firstrate.experiment.data_jobs import plan_dataset
+from firstrate.experiment.freshness import Freshness
 from firstrate.experiment.jobs import Job
 from firstrate.experiment.loading import Experiment
 from firstrate.experiment.paths import OUTPUT
@@ -30,7 +31,9 @@ class Plan:
             name: plan_study(study, experiment, self.datasets[study.settings.dataset], locate)
             for name, study in experiment.studies.items()
         }
-        results = [job for study in self.studies.values() for job in study.published]
+        self._results = results = [
+            job for study in self.studies.values() for job in study.published
+        ]
         self.report = Job(
             "report",
             {},
@@ -66,18 +69,33 @@ class Plan:
                 if family.key == wildcards["key"]:
                     part = int(wildcards["shard"]), int(wildcards["shards"])
                     return shard_of(family, study.users, wildcards["sizes"], *part)
+        if rule == "predictions":
+            raise InputError(f"{output} needs `predictions: true` in its study.")
         raise InputError(
             f"{output} is no output of this config. If the config, an input or the code changed "
             "during the run, run the same command again."
         )
 
-    def statement_of_work(self) -> list[str]:
+    def superseded(self, job: Job) -> list[Path]:
+        """What was made from a fixed name's old contents, and must not outlive them."""
+        later = {job: None} if job.stamp else {}
+        for other in (*self._results, self.report):
+            if not later.keys().isdisjoint(other.parents):
+                later[other] = None
+        paths = [path for other in later if other is not job for path in other.fixed_outputs]
+        if job.rule == "gather":  # They may be switched off by now.
+            paths.append(OUTPUT["predictions"].format(**job.names))
+        return [self.locate(path) for path in dict.fromkeys(paths)]
+
+    def statement_of_work(self, freshness: Freshness) -> list[str]:
         """A line a study: how much there is, and how much of that is still to do."""
         lines = []
         for name, jobs in self.studies.items():
             study = self.experiment.studies[name]
             settings = study.settings
-            to_do = [shard for shard in jobs.shards if not self.locate(shard.output).exists()]
+            readers = [job for job in jobs.published if "shards" in job.after]
+            needed = [] if all(map(freshness.is_done, readers)) else jobs.shards
+            to_do = [shard for shard in needed if not freshness.is_done(shard)]
             cells = sum(shard.cells for shard in to_do)
             factors = {
                 "methods": len(study.methods),

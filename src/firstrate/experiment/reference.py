@@ -32,20 +32,14 @@ For completion in an editor, use `workflow/schemas/config.schema.json`.
 _WORDS = {int: "integer", float: "number", str: "text", bool: "true or false", Path: "path"}
 
 
-def _fields(model: type[Section]) -> Iterator[tuple[str, FieldInfo]]:
+def keys_of(model: type[Section]) -> Iterator[tuple[str, FieldInfo]]:
     for name, field in model.model_fields.items():
         kinds = (field.annotation, *get_args(field.annotation))
         inner = [it for it in kinds if isinstance(it, type) and issubclass(it, Section)]
         if inner and model is not Config:
-            yield from ((f"{name}.{key}", leaf) for key, leaf in _fields(inner[0]))
+            yield from ((f"{name}.{key}", leaf) for key, leaf in keys_of(inner[0]))
         else:
             yield field.alias or name, field
-
-
-def config_keys() -> list[str]:
-    """Every key that holds a value, after the name of its section."""
-    keys = [f"{name}.{key}" for name, (_, it) in SECTIONS.items() if name for key, _ in _fields(it)]
-    return ["seed", *keys]
 
 
 def _kind(annotation: Any) -> str:
@@ -71,7 +65,7 @@ def generated_files() -> dict[Path, str]:
     lines = [INTRODUCTION]
     for title, model in SECTIONS.values():
         lines += [f"## {title}\n", "| Key | Type | Default | Meaning |", "|---|---|---|---|"]
-        for key, field in _fields(model):
+        for key, field in keys_of(model):
             cells = f"`{key}`", _kind(field.annotation), _default(field), field.description
             lines.append(f"| {' | '.join(map(str, cells))} |")
         lines.append("")

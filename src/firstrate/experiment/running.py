@@ -18,8 +18,8 @@ from firstrate.errors import InputError
 from firstrate.experiment import bundle
 from firstrate.experiment.fingerprints import content_digest
 from firstrate.experiment.jobs import script_fingerprint
-from firstrate.experiment.session import report_failure
-from firstrate.files import write_text
+from firstrate.experiment.run_state import report_failure
+from firstrate.files import remove, write_text
 from firstrate.recipe import Recipe
 
 # Snakemake itself caps only BLAS and OpenMP.
@@ -57,6 +57,8 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
             start = perf_counter()
             if script_fingerprint(spec["script"], spec["modules"], recipes) != spec["code"]:
                 _refuse("The code or a library")
+            for path in spec["superseded"]:
+                remove(Path(path))
             yield Task(spec["settings"], spec["context"], recipes, spec["key"], inputs, output)
             for file, digest in spec["digests"].items():
                 if content_digest(Path(file)) != digest:

@@ -12,7 +12,7 @@ _UNION_BRANCHES = ("constrained-int", "literal[", "[key]")
 _REWORDED = {
     "missing": "this key is required.",
     "union_tag_not_found": "needs the key 'protocol', set to content or given_n.",
-    "string_pattern_mismatch": "{input!r} is not a valid name: it must match {pattern}",
+    "string_pattern_mismatch": "{input!r} is not a valid name: use letters, digits and _.",
 }
 
 
@@ -37,7 +37,9 @@ def _place(location: tuple[int | str, ...]) -> str:
 def _explain(problem: Mapping[str, Any]) -> str:
     if problem["type"] == "value_error":
         return str(problem["ctx"]["error"])
+    if problem["loc"][-1:] == ("class",) and problem["type"] != "missing":
+        return f"write module.Class, as in my_file.MyMethod, not {problem['input']!r}."
     if problem["type"] in _REWORDED:
-        return _REWORDED[problem["type"]].format(input=problem["input"], **problem.get("ctx", {}))
+        return _REWORDED[problem["type"]].format(input=problem["input"])
     found = "" if isinstance(problem["input"], dict | list) else f", not {problem['input']!r}"
     return f"{problem['msg']}{found}."

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from firstrate.analysis.comparisons import compare
 from firstrate.analysis.leaders import Standing, standing
 from firstrate.analysis.scores import Scores
@@ -40,7 +42,8 @@ class Advice:
         }
 
     def _row(self, place: Standing) -> dict[str, Any]:
-        low, high = (number(end, ".3f") for end in place.interval)
+        largest = self.scores.study.largest_score(self.scores.study.metric)
+        low, high = (number(end, ".3f") for end in np.clip(place.interval, 0, largest))
         row: dict[str, Any] = {
             "size": place.size,
             "method": place.ranking[0],

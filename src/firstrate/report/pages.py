@@ -72,30 +72,25 @@ def write_pages(
     shown = [StudyPages(name, results, reports) for name, results in studies.items()]
     cards = {name: read_json(reports / "data" / name / "card.json") for name in datasets}
     environment = _environment()
-    written = set()
 
-    def render(template: str, page: str, **values: Any) -> None:
+    def render(folder: Path, template: str, page: str, **values: Any) -> None:
         values |= {"studies": shown, "cards": cards, "page": page, "root": "../" * page.count("/")}
-        write_text(reports / page, environment.get_template(template).render(values))
-        written.add(reports / page)
+        write_text(folder / Path(page).name, environment.get_template(template).render(values))
 
-    for entry in shown:
-        for name in DOWNLOADS:
-            with atomic(reports / entry.folder / name) as scratch:
-                shutil.copyfile(entry.study.results / name, scratch)
-        for variant in entry.variants:
-            render("study.html", variant["page"], entry=entry, variant=variant)
-    for name, card in cards.items():
-        render("card.html", f"pages/data-{name}.html", name=name, **card)
-    render("claims.html", "pages/claims.html")
-    render("provenance.html", "pages/provenance.html", config=config)
-
-    for kind in ("study", "variant", "data"):
-        for page in set(reports.glob(f"pages/{kind}-*.html")) - written:
-            page.unlink()
+    with atomic(reports / "pages") as pages:
+        for entry in shown:
+            (pages / "files" / entry.name).mkdir(parents=True)
+            for name in DOWNLOADS:
+                shutil.copyfile(entry.study.results / name, pages / "files" / entry.name / name)
+            for variant in entry.variants:
+                render(pages, "study.html", variant["page"], entry=entry, variant=variant)
+        for name, card in cards.items():
+            render(pages, "card.html", f"pages/data-{name}.html", name=name, **card)
+        render(pages, "claims.html", "pages/claims.html")
+        render(pages, "provenance.html", "pages/provenance.html", config=config)
     _remove_others(reports / "studies", studies, "tables/tables.json", "figures/figures.json")
     _remove_others(reports / "data", datasets, "card.json")
-    render("index.html", "index.html")
+    render(reports, "index.html", "index.html")
 
 
 def _remove_others(parent: Path, kept: Collection[str], *manifests: str) -> None:

@@ -3,7 +3,6 @@
 Each is stored under the fingerprint that the workflow would give it, so none is ever stale.
 """
 
-import shutil
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +15,7 @@ from firstrate.experiment.data_jobs import plan_dataset
 from firstrate.experiment.fingerprints import code_fingerprint, fingerprint, recipe_fingerprint
 from firstrate.experiment.jobs import Job
 from firstrate.experiment.loading import Experiment
-from firstrate.files import cache_folder
+from firstrate.files import cache_folder, remove
 from firstrate.recipe import Recipe
 from firstrate.serving.catalogue import Catalogue, read_catalogue, write_catalogue
 
@@ -135,8 +134,5 @@ class Workshop:
                 if not target.exists():
                     build(target)
                     for other in set(target.parent.iterdir()) - {target}:
-                        if other.is_dir():
-                            shutil.rmtree(other)
-                        else:
-                            other.unlink()
+                        remove(other)
         return target
