@@ -32,4 +32,4 @@ class Scale(NamedTuple):
 
     def snap(self, ratings: ArrayLike) -> NDArray[np.float64]:
         """The nearest rating on the grid."""
-        return np.round(self.min + self.step * self.level(ratings), 9)
+        return np.round(self.min + self.step * self.level(ratings).astype(np.float64), 9)

@@ -29,6 +29,7 @@ rule evaluate:
         "logs/evaluate/{study}/{family}-{key}/{sizes}-{shard}-of-{shards}.log",
     benchmark:
         "logs/evaluate/{study}/{family}-{key}/{sizes}-{shard}-of-{shards}.tsv"
+    priority: longest_first
     conda:
         "../../envs/conda.yaml"
     resources:

@@ -54,3 +54,7 @@ def megabytes_of(name):
 
 def minutes_of(name):
     return lambda wildcards, attempt: resources.minutes(PLAN, PLAN.job(name, wildcards), attempt)
+
+
+def longest_first(wildcards):
+    return round(PLAN.job("evaluate", wildcards).seconds)

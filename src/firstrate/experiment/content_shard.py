@@ -26,11 +26,10 @@ def evaluate_shard(task: Task) -> pd.DataFrame:
         prior=_prior_rows(task.inputs["prior"]) if "prior" in task.inputs else None,
         **task.settings,
     )
-    if recipe.role == "baseline":
-        import sklearn
+    if recipe.role == "baseline" or name == "hybrid":
+        from firstrate.content.overhead import trim_overhead
 
-        # Our own calls need no checking, which would take a third of a small forest's time.
-        sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
+        trim_overhead()
     return protocol.evaluate(read_split(task), task.context["sizes"])
 
 

@@ -47,7 +47,7 @@ class Network:
     def _inputs(self, items: Indices, surprises: Floats, starts: Indices) -> Floats:
         """One row a profile, for profiles laid end to end that begin at `starts`."""
         features, surprises = self.features[items], surprises[:, None]
-        terms = [
+        terms: list[np.ndarray] = [
             np.ones_like(surprises),
             features,
             surprises,
@@ -75,7 +75,7 @@ class Network:
             gates = ((sums > 0) & (random.random(sums.shape, np.float32) > DROPOUT)) / np.float32(
                 1 - DROPOUT
             )
-            hidden = sums * gates
+            hidden: np.ndarray = sums * gates
             errors = sigmoid(hidden @ self.outer + self.outer_bias) - liked[users].toarray()
             errors[rows[items < outputs], items[items < outputs]] = 0
             errors /= errors.size
