@@ -136,4 +136,11 @@ def paper_settings(study: Study) -> dict[str, object]:
 
 
 def caveats(study: Study) -> list[str]:
-    return ["The paper names neither its users nor its release, so no run has exactly its data."]
+    notes = ["The paper names neither its users nor its release, so no run has exactly its data."]
+    if any(study.setting("solver", variant) == "fast" for variant in study.variants):
+        notes.append(
+            "Many vertices fit a few ratings equally well, and the paper does not say which it "
+            "took. Our choice among them was made for its low error, so it favours the paper's "
+            "methods; solver: scip takes whichever SCIP finds."
+        )
+    return notes
