@@ -41,8 +41,6 @@ def assert_serves_any_profile(model, training):
             scores = model.score(profile)
             assert scores.shape == items.shape
             assert np.isfinite(scores).all()
-            assert set(model.explain(profile, items)) <= {-1, *profile.items}
-            assert len(model.explain(profile, items[:0])) == 0
 
 
 @both

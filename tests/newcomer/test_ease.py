@@ -35,15 +35,13 @@ def test_gram_equals_the_dense_product(rows):
     np.testing.assert_array_equal(gram(csr_array(dense), rows), (dense.T @ dense)[:rows])
 
 
-def test_scores_and_reasons_follow_the_chosen_setting():
+def test_scores_follow_the_chosen_setting():
     table = random_table(60, 15)
     model = Ease().fit(training_of(table))
     inputs = {"rating": np.nan_to_num(table) / 5, "liked": table >= 4, "binary": table > 0}
     terms = one_ridge_an_item(inputs[model.input_] * 1.0, model.penalties_[2])[:2, 2:]
     profile, expected = profile_of({0: 5, 1: 5}), terms.sum(axis=0)
     np.testing.assert_allclose(model.score(profile)[2:], expected / abs(expected).max(), atol=2e-4)
-    reasons = np.where(terms.max(axis=0) > 0, terms.argmax(axis=0), -1)
-    np.testing.assert_array_equal(model.explain(profile, np.arange(2, 15)), reasons)
 
 
 def test_tuning_finds_that_only_the_ratings_tell_camps_apart():

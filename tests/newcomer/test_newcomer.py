@@ -32,12 +32,6 @@ def test_groups_of_users_keep_the_audiences_apart(monkeypatch):
     assert ((personas.rated > 0.3).sum(axis=0) <= GENRE + 1).all()
 
 
-def test_each_item_is_explained_by_its_own_genre(model):
-    profile = profile_of({3: 5, GENRE + 3: 5})
-    reasons = model.explain(profile, np.array([7, GENRE + 7, 8, GENRE + 8]))
-    assert reasons.tolist() == [3, GENRE + 3, 3, GENRE + 3]
-
-
 def test_the_ranker_learns_only_from_users_whom_the_experts_never_saw(monkeypatch):
     seen, judged = [], []
     fit, draw = Newcomer._experts, newcomer.draw_trials
@@ -65,7 +59,7 @@ def test_a_saved_model_scores_without_slow_imports(model, tmp_path):
 import sys, joblib, numpy as np
 from firstrate.collaborative.profile import Profile
 model, profile = joblib.load(sys.argv[1], "r"), Profile(np.array([0]), np.array([5.0]))
-model.explain(profile, np.argsort(model.score(profile))[-3:])
+model.score(profile)
 print(sorted({"numba", "scipy", "sklearn", "pandas", "pyarrow"} & set(sys.modules)))
 """
     command = [sys.executable, "-c", program, tmp_path / "model"]

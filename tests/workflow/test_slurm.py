@@ -40,6 +40,7 @@ def test_slurm_gives_the_same_numbers_and_retries_with_more(tmp_path, reference)
         *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
         *("--default-resources", "slurm_partition=test"),
         command=[*PRIVATE, sys.executable, cluster.__file__, *FIRSTRATE, "run"],
+        OMP_NUM_THREADS="2",
     )
     output, _ = run.communicate(timeout=900)
     if run.returncode == cluster.CANNOT_START:

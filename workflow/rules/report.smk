@@ -33,7 +33,7 @@ rule plot:
     output:
         report(
             directory(OUTPUT["plot"]),
-            patterns=["{figure}.svg", "{figure}.png"],
+            patterns=["{figure}.svg", "{figure}.pdf"],
             caption="../report/figures.rst",
             category="{study}",
             subcategory="Figures",

@@ -52,14 +52,3 @@ class Catalogue:
         matrix = matrix[np.diff(matrix.indptr) > 0]
         matrix.sort_indices()
         return matrix
-
-    def reasons(
-        self, items: Indices, known: Indices, contributions: NDArray[np.floating]
-    ) -> Indices:
-        """For each of `items`, the item that gives it most, or -1 if none gives anything.
-
-        `contributions` has a row for each of the `known` columns and a column for each item.
-        """
-        choices = np.concatenate([[-1], self.items[known]])
-        best = np.vstack([np.zeros(len(items)), contributions]).argmax(axis=0)
-        return np.where(self.columns[items] >= 0, choices[best], -1)

@@ -98,13 +98,6 @@ class Ease:
         scores[self.catalogue_.items] += _normalised(modelled, known)
         return scores
 
-    def explain(self, profile: Profile, items: Indices) -> Indices:
-        """For each of `items`, the profile item that adds most to its score, or -1."""
-        known = self.catalogue_.known(profile)
-        weights, values = self._weights(profile), self._values(known.ratings, self.input_)
-        terms = weights.finish(values[:, None] * weights.left[known.items])
-        return self.catalogue_.reasons(items, known.items, terms[:, self.catalogue_.columns[items]])
-
     def _weights(self, profile: Profile) -> Weights:
         """Those tuned for the nearest size, by ratio."""
         count = max(len(profile.items), 1)

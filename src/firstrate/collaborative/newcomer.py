@@ -26,8 +26,6 @@ FOLDS = 4
 SIZES = (1, 2, 3, 5, 7, 10, 20, 50)
 MIN_LISTS = 100
 POPULARITY_SHARE = 0.05
-# `explain` scores the profile once without each of at most this many of its items.
-SUSPECTS = 50
 
 
 class Newcomer:
@@ -67,28 +65,6 @@ class Newcomer:
         ]
         scores[ranked] = np.sort(scores[ranked])
         return scores
-
-    def explain(self, profile: Profile, items: Indices) -> Indices:
-        """For each of `items`, the profile item without which it would fall furthest, or -1."""
-        experts, (shown, ratings) = self.experts_, self.catalogue_.known(profile)
-        if experts is None:
-            return np.full(len(items), -1)
-        columns = np.maximum(self.catalogue_.columns[items], 0)
-        whole = experts.consult(Profile(shown, ratings))
-        rivals = experts.candidates(whole)
-
-        def standing(opinion: Opinion) -> Floats:
-            log_odds = self._log_odds(experts, opinion, np.concatenate([columns, rivals]))
-            return log_odds[: len(columns)] - log_odds.sum() / max(len(log_odds), 1)
-
-        links = experts.links.together[shown[:, None], columns[columns < experts.reach.targets]]
-        suspects = np.argsort(-links.max(axis=1, initial=0), kind="stable")[:SUSPECTS]
-        without = np.empty((len(suspects), len(items)))
-        for row, at in zip(without, suspects, strict=True):
-            row[:] = standing(
-                experts.consult(Profile(np.delete(shown, at), np.delete(ratings, at)))
-            )
-        return self.catalogue_.reasons(items, shown[suspects], standing(whole) - without)
 
     def _log_odds(self, experts: Experts, opinion: Opinion, columns: Indices) -> Floats:
         log_odds, targets = logit(opinion.chances[columns]), columns < experts.reach.targets

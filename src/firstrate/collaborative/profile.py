@@ -21,10 +21,3 @@ class Recommender(Protocol):
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
         """One score an item, higher is better. NaN leaves the item off the list."""
-
-
-class Expander(Protocol):
-    def fit(self, training: "Training") -> Any: ...
-
-    def expand(self, profile: Profile, count: int) -> Profile:
-        """At most `count` items that are not in the profile, each with the rating to assume."""

@@ -17,7 +17,7 @@ class Need(NamedTuple):
     items: float = 0
 
 
-# About one and a half times the peaks and five times the run times in docs/benchmarks.md.
+# Each leaves room above the peaks and run times in docs/benchmarks.md.
 MEGABYTES = {
     "prepare": Need(1500, ratings=45),
     "binarize": Need(1000, ratings=40, items=10),
