@@ -1,7 +1,7 @@
 """The language of expansions: `mr5`, `mr2>ig2`, `(mr2|lc2)&ig100`."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
@@ -28,12 +28,11 @@ class Combination(NamedTuple):
 Expression = Step | Combination
 
 
-def steps(expression: Expression) -> Iterator[Step]:
+def other_expanders(expression: Expression) -> set[str]:
+    """Those beyond the paper's four, each of which is a method that must be fitted."""
     if isinstance(expression, Step):
-        yield expression
-    else:
-        for part in expression.parts:
-            yield from steps(part)
+        return {expression.expander} - set(PAPER_EXPANDERS)
+    return {name for part in expression.parts for name in other_expanders(part)}
 
 
 def as_lists(expression: Expression) -> list[Any]:

@@ -6,7 +6,7 @@ share one job.
 
 from collections.abc import Iterator
 
-from firstrate.collaborative.expressions import PAPER_EXPANDERS, Expression, as_lists, steps
+from firstrate.collaborative.expressions import Expression, as_lists, other_expanders
 from firstrate.config import ContentStudy, GivenNStudy
 from firstrate.experiment.data_jobs import DataJobs
 from firstrate.experiment.jobs import Job
@@ -71,7 +71,7 @@ def given_n_families(
         elif isinstance(method, Recipe):
             singles.append(name)
         else:
-            needed = {step.expander for step in steps(method)} - set(PAPER_EXPANDERS)
+            needed = other_expanders(method)
             grids.setdefault(tuple(sorted(needed)), {})[name] = method
     for fold in range(variant.folds):
         index = Job(

@@ -31,9 +31,7 @@ class Plan:
             name: plan_study(study, experiment, self.datasets[study.settings.dataset], locate)
             for name, study in experiment.studies.items()
         }
-        self._results = results = [
-            job for study in self.studies.values() for job in study.published
-        ]
+        results = [job for study in self.studies.values() for job in study.published]
         self.report = Job(
             "report",
             {},
@@ -78,11 +76,13 @@ class Plan:
 
     def superseded(self, job: Job) -> list[Path]:
         """What was made from a fixed name's old contents, and must not outlive them."""
-        later = {job: None} if job.stamp else {}
-        for other in (*self._results, self.report):
-            if not later.keys().isdisjoint(other.parents):
-                later[other] = None
-        paths = [path for other in later if other is not job for path in other.fixed_outputs]
+        if not job.stamp:
+            return []
+        later: list[Job] = []
+        for other in (*self.report.parents, self.report):
+            if other not in later and not {job, *later}.isdisjoint(other.parents):
+                later.append(other)
+        paths = [path for other in later for path in other.fixed_outputs]
         if job.rule == "gather":  # They may be switched off by now.
             paths.append(OUTPUT["predictions"].format(**job.names))
         return [self.locate(path) for path in dict.fromkeys(paths)]

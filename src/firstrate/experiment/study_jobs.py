@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from firstrate.collaborative.expressions import PAPER_EXPANDERS, Expression, as_lists, steps
+from firstrate.collaborative.expressions import Expression, as_lists, other_expanders
 from firstrate.experiment.data_jobs import DataJobs
 from firstrate.experiment.families import Inputs, content_families, given_n_families, plan_split
 from firstrate.experiment.jobs import Job
@@ -107,6 +107,6 @@ def _method_facts(
     if isinstance(method, Recipe):
         others = protocol == "given_n" or method.needs == "prior"
         return {"name": name, "role": method.role, "uses_other_users": others, "expression": None}
-    added = {step.expander for step in steps(method)} - set(PAPER_EXPANDERS)
+    added = other_expanders(method)
     role = "user" if added & own.keys() else "ours" if added else "paper"
     return {"name": name, "role": role, "uses_other_users": True, "expression": as_lists(method)}

@@ -6,7 +6,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from firstrate.collaborative.expressions import PAPER_EXPANDERS, Expression, steps
+from firstrate.collaborative.expressions import PAPER_EXPANDERS, Expression, other_expanders
 from firstrate.config import Config, ContentStudy, Dataset, GivenNStudy
 from firstrate.errors import InputError, suggest
 from firstrate.experiment.building import load_class
@@ -93,7 +93,7 @@ class Setting:
 
         study = self._study("given_n")
         recipes = expanders(study, self._experiment.own)
-        needed = {step.expander for step in steps(method.definition)} - set(PAPER_EXPANDERS)
+        needed = other_expanders(method.definition)
         fitted = {name: self._workshop.fitted(name, recipes[name]) for name in sorted(needed)}
         model = ExpandedKNN(method.definition, study.knn.model_dump(), fitted)
         return model.fit(self._workshop.training)
