@@ -26,13 +26,13 @@ from benchmarks.plain_scipy import PlainScipy, as_dictionary, list_metrics
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, paper_grid, parse
 from firstrate.collaborative.grid import evaluate_expansions
 from firstrate.collaborative.index import build_index
-from firstrate.collaborative.item_similarity import ItemSimilarity
-from firstrate.collaborative.knn import UserKNN
+from firstrate.collaborative.knn.item_similarity import ItemSimilarity
+from firstrate.collaborative.knn.user_knn import UserKNN
 from firstrate.collaborative.protocol import KEPT_PREDICTIONS, cases
-from firstrate.collaborative.ranking import METRICS, checked_scores, top_items
 from firstrate.collaborative.split import split_users
 from firstrate.collaborative.training import Training
 from firstrate.datasets.store import Prepared
+from firstrate.ranking.lists import METRICS, checked_scores, top_items
 
 SETTINGS = [
     {"neighbors": 25, "similarity": similarity, "scoring": scoring}

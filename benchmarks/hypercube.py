@@ -16,10 +16,11 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from firstrate import HypercubeRegressor
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.binarize import binarize
+from firstrate.datasets.data import as_written
 from firstrate.datasets.prepare import prepare
-from firstrate.datasets.store import Prepared, as_written
+from firstrate.datasets.store import Prepared
 from firstrate.seeds import generator
 
 SCALE = (0.5, 5, 0.5)

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.expansion import as_job, timed
 from benchmarks.netflix_shaped import ITEMS, RATINGS, write_prepared
-from firstrate.collaborative.ease import Ease
+from firstrate.collaborative.baselines.ease import Ease
 from firstrate.collaborative.newcomer import Newcomer
 from firstrate.collaborative.profile import Profile
 from firstrate.collaborative.training import Training

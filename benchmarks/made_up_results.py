@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, parse
-from firstrate.config import ContentStudy, GivenNStudy
+from firstrate.config.studies import ContentStudy, GivenNStudy
 from firstrate.errors import InputError
 from firstrate.files import write_json
 

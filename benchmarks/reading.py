@@ -20,14 +20,14 @@ PANDAS = "import pandas, sys; pandas.read_csv(sys.argv[1]).to_parquet(sys.argv[2
 PREPARE = """
 import sys
 from pathlib import Path
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.prepare import prepare
 prepare(Dataset.model_validate_json(sys.argv[1]), Path(), None, 0, Path(sys.argv[2]))
 """
 BINARIZE = """
 import sys
 from pathlib import Path
-from firstrate.config import Attributes
+from firstrate.config.datasets import Attributes
 from firstrate.datasets.binarize import binarize
 binarize(Path(sys.argv[1]), Attributes(), Path(sys.argv[2]))
 """

@@ -1,6 +1,6 @@
 """Make a data set's card."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.report.cards import write_card

@@ -1,6 +1,6 @@
 """Export a data set's catalogue file."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.datasets.store import Prepared

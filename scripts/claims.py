@@ -1,6 +1,6 @@
 """Judge the paper's claims."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.analysis.claims import write_claims

@@ -1,10 +1,10 @@
 """Record a study's users and provenance."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.datasets.store import Prepared
-    from firstrate.experiment.describing import write_description
+    from firstrate.experiment.execution.describing import write_description
 
     study = task.settings | {"fingerprint": task.key}
     prepared, split = Prepared(task.inputs["prepared"]), task.inputs["split"]

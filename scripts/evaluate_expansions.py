@@ -1,13 +1,13 @@
 """Evaluate a grid of expansions on one shard."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.collaborative.expressions import from_lists
     from firstrate.collaborative.grid import evaluate_expansions
     from firstrate.collaborative.training import Training
-    from firstrate.experiment.fitting import fitted_methods
-    from firstrate.experiment.shard_users import read_split
+    from firstrate.experiment.execution.fitting import fitted_methods
+    from firstrate.experiment.execution.shard_users import read_split
     from firstrate.files import write_parquet
 
     training = Training.open(task.inputs["index"])

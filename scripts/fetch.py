@@ -1,6 +1,6 @@
 """Download a release."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake, terminal=True) as task:
     from firstrate.datasets.download import fetch

@@ -1,6 +1,6 @@
 """Write one fold's training ratings and their index."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     import pandas as pd

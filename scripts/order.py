@@ -1,6 +1,6 @@
 """Put a split's training items in the order of an asking strategy."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     import pandas as pd

@@ -1,6 +1,6 @@
 """Draw a study's figures."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.report.figures import write_figures

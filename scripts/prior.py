@@ -1,6 +1,6 @@
 """Learn the cross-fitted aggregates of other users' ratings."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.content.prior import write_cross_fitted

@@ -1,6 +1,6 @@
 """Write the report's pages."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     import json

@@ -1,6 +1,6 @@
 """Draw a content study's users, items and folds."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.content.split import split_items

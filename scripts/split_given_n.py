@@ -1,6 +1,6 @@
 """Draw a Given-N study's users, and the order in which they show their ratings."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.collaborative.split import split_users

@@ -1,6 +1,6 @@
 """Give each method's mean and its interval."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.analysis.summary import write_summary

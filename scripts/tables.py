@@ -1,6 +1,6 @@
 """Write a study's tables as CSV and LaTeX."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.report.tables import write_tables

@@ -1,6 +1,6 @@
 """Test each method against the baselines."""
 
-from firstrate.experiment.running import running
+from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.analysis.comparisons import write_tests

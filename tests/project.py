@@ -13,7 +13,7 @@ import yaml
 
 from firstrate.experiment import bundle
 from firstrate.experiment.loading import load_experiment
-from firstrate.experiment.plan import Plan
+from firstrate.experiment.planning.plan import Plan
 
 FIRSTRATE = [str(Path(sys.executable).with_name("firstrate"))]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(bundle.SNAKEFILE)]

@@ -6,8 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from firstrate.code_digests import source_digest
 from firstrate.files import cache_folder
-from firstrate.sources import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

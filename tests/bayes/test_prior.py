@@ -8,7 +8,7 @@ from firstrate.content.bayes import BayesRegressor
 from firstrate.content.bayes_prior import PriorBayesRegressor
 from firstrate.content.liking import to_rating
 from firstrate.content.prior import MIN_RATERS, CrossFitted, learn_prior, write_cross_fitted
-from firstrate.datasets.store import ItemAttributes, Ratings
+from firstrate.datasets.data import ItemAttributes, Ratings
 from firstrate.scale import Scale
 
 SCALE = Scale(0, 10, 1)

@@ -5,7 +5,7 @@ import pytest
 from firstrate.collaborative.index import build_index
 from firstrate.collaborative.split import split_users
 from firstrate.collaborative.training import Training
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared
 

@@ -4,11 +4,11 @@ import joblib
 import numpy as np
 import pytest
 
-from firstrate.collaborative.ease import Ease
+from firstrate.collaborative.baselines.ease import Ease
+from firstrate.collaborative.baselines.plain_lists import Popular
 from firstrate.collaborative.expansion import ExpandedKNN
-from firstrate.collaborative.knn import UserKNN
+from firstrate.collaborative.knn.user_knn import UserKNN
 from firstrate.collaborative.newcomer import Newcomer
-from firstrate.collaborative.popular import Popular
 from tests.collaborative.examples import (
     PEARSON,
     SHOWN,

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from firstrate.collaborative import expanders
 from firstrate.collaborative.expansion import ExpandedKNN
-from firstrate.collaborative.item_similarity import ItemSimilarity
-from firstrate.collaborative.knn import UserKNN
+from firstrate.collaborative.knn import expanders
+from firstrate.collaborative.knn.item_similarity import ItemSimilarity
+from firstrate.collaborative.knn.user_knn import UserKNN
 from firstrate.errors import InputError
 from tests.collaborative.examples import (
     PEARSON,

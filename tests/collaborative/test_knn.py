@@ -5,7 +5,7 @@ from math import nan, sqrt
 import numpy as np
 import pytest
 
-from firstrate.collaborative.knn import UserKNN
+from firstrate.collaborative.knn.user_knn import UserKNN
 from firstrate.collaborative.profile import Profile
 from firstrate.errors import InputError
 from tests.collaborative.examples import SHOWN, SIMILARITIES, TABLE, profile_of, training_of

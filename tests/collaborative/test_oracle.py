@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 
 from benchmarks.netflix_shaped import write_prepared
 from benchmarks.plain_scipy import PlainScipy, as_dictionary, list_metrics
-from firstrate.collaborative import item_similarity, postings
 from firstrate.collaborative.expansion import ExpandedKNN
 from firstrate.collaborative.expressions import paper_grid
 from firstrate.collaborative.grid import evaluate_expansions
 from firstrate.collaborative.index import build_index
+from firstrate.collaborative.knn import item_similarity, postings
 from firstrate.collaborative.protocol import cases
-from firstrate.collaborative.ranking import METRICS, checked_scores, top_items
 from firstrate.collaborative.split import split_users
 from firstrate.collaborative.training import Training
 from firstrate.datasets.store import Prepared
+from firstrate.ranking.lists import METRICS, checked_scores, top_items
 from tests.collaborative.examples import (
     SIMILARITIES,
     methods_of,

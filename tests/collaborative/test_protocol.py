@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firstrate.code_digests import import_closure
+from firstrate.collaborative.baselines.plain_lists import Popular
 from firstrate.collaborative.expressions import paper_grid
 from firstrate.collaborative.grid import evaluate_expansions
-from firstrate.collaborative.knn import UserKNN
-from firstrate.collaborative.popular import Popular
+from firstrate.collaborative.knn.user_knn import UserKNN
 from firstrate.collaborative.protocol import evaluate_recommender
-from firstrate.collaborative.ranking import METRICS
 from firstrate.errors import InputError
-from firstrate.sources import import_closure
+from firstrate.ranking.lists import METRICS
 from tests.collaborative.examples import (
     PEARSON,
     SIMILARITIES,

@@ -7,10 +7,10 @@ import pytest
 
 from firstrate.collaborative.grid import evaluate_expansions
 from firstrate.collaborative.index import build_index
-from firstrate.collaborative.item_similarity import ItemSimilarity
+from firstrate.collaborative.knn.item_similarity import ItemSimilarity
 from firstrate.collaborative.split import split_users
 from firstrate.collaborative.training import Training, relevance_threshold
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared
 from firstrate.errors import InputError

@@ -11,8 +11,8 @@ from firstrate.datasets.binarize import binarize
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared
 from firstrate.errors import InputError
-from firstrate.experiment.building import builder
-from firstrate.methods import content_methods
+from firstrate.methods.building import builder
+from firstrate.methods.registry import content_methods
 from firstrate.scale import Scale
 from tests.project import Project
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.binarize import binarize
+from firstrate.datasets.data import as_written
 from firstrate.datasets.prepare import prepare
-from firstrate.datasets.store import Prepared, as_written
+from firstrate.datasets.store import Prepared
 from firstrate.files import read_json
 
 STARS = {"min": 0.5, "max": 5, "step": 0.5}

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.download import RETRIES, fetch
 from firstrate.datasets.releases import Download, download_of
 from firstrate.errors import InputError

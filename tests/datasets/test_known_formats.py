@@ -4,7 +4,7 @@ import json
 import pytest
 
 from benchmarks import full_size_files
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets import releases
 from firstrate.datasets.restaurant_attributes import DEFAULTS
 from firstrate.errors import InputError

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from firstrate import sources
-from firstrate.experiment import fingerprints
-from firstrate.experiment.reference import SECTIONS, keys_of
+from firstrate import code_digests
+from firstrate.config.reference import SECTIONS, keys_of
+from firstrate.experiment.planning import fingerprints
 from tests.project import Project
 
 CONTENT = ["algo2", "rf", "shrunk", "bayes", "bayes_prior", "hybrid", "own"]
@@ -125,7 +125,7 @@ def keys(project):
 
 
 def rerun(before, project):
-    sources._inspect.cache_clear()
+    code_digests._inspect.cache_clear()
     fingerprints._code_fingerprint.cache_clear()
     return {name for name, _ in keys(project) - before} - {"prepare twin"}
 
@@ -176,7 +176,7 @@ def test_a_packages_own_file_and_our_public_names_count(tmp_path):
     (tmp_path / "pack" / "__init__.py").touch()
     (tmp_path / "pack" / "part.py").touch()
     (tmp_path / "plug.py").write_text("import pack.part\nfrom firstrate import HypercubeRegressor")
-    closure = sources.import_closure(["plug"], tmp_path)
+    closure = code_digests.import_closure(["plug"], tmp_path)
     assert closure["pack"] and closure["firstrate.content.hypercube.simplex"]
 
 
@@ -196,11 +196,11 @@ def test_a_packages_own_file_and_our_public_names_count(tmp_path):
 )
 def test_editing_a_module_reruns_its_users_alone(full, tmp_path, monkeypatch, module, expected):
     copy = tmp_path / "library" / "firstrate"
-    shutil.copytree(sources.LIBRARY_ROOT / "firstrate", copy)
+    shutil.copytree(code_digests.LIBRARY_ROOT / "firstrate", copy)
     before = keys(full)
     (copy / module).write_bytes((copy / module).read_bytes() + b"EDITED = True\n")
     with monkeypatch.context() as patch:
-        patch.setattr(sources, "LIBRARY_ROOT", copy.parent)
+        patch.setattr(code_digests, "LIBRARY_ROOT", copy.parent)
         changed = rerun(before, full)
     assert rerun(before, full) == set()
     assert changed == expected

@@ -7,9 +7,9 @@ import pytest
 
 from firstrate import Profile
 from firstrate.errors import InputError
-from firstrate.experiment.building import load_class
-from firstrate.experiment.repeatable import Repeatable
-from firstrate.recipe import Recipe
+from firstrate.methods.building import load_class
+from firstrate.methods.method import Recipe
+from firstrate.methods.own import Repeatable
 
 
 @pytest.fixture

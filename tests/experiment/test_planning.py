@@ -6,10 +6,11 @@ import jsonschema
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firstrate.experiment import bundle, resources
+from firstrate.config.reference import generated_files
+from firstrate.experiment import bundle
 from firstrate.experiment.loading import read_config
-from firstrate.experiment.reference import generated_files
-from firstrate.experiment.sharding import read_sizes, spell_sizes
+from firstrate.experiment.planning import resources
+from firstrate.experiment.planning.sharding import read_sizes, spell_sizes
 
 
 def test_the_reference_and_the_schema_match_the_models():

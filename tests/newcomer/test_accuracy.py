@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from firstrate.collaborative.ease import Ease
+from firstrate.collaborative.baselines.ease import Ease
+from firstrate.collaborative.baselines.plain_lists import Popular
 from firstrate.collaborative.newcomer import Newcomer
-from firstrate.collaborative.popular import Popular
 from firstrate.collaborative.training import Training
 from firstrate.collaborative.validation import draw_trials, shuffled_users
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared
 from tests.newcomer.worlds import top

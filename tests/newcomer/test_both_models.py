@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from firstrate.collaborative.baselines.ease import Ease
 from firstrate.collaborative.catalogue import Catalogue
-from firstrate.collaborative.ease import Ease
 from firstrate.collaborative.newcomer import Newcomer
 from firstrate.collaborative.training import Training
 from firstrate.collaborative.validation import draw_trials, held_out_groups, shuffled_users

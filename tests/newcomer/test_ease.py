@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.ease import INPUTS, Ease, Regression
-from firstrate.collaborative.gram import BAND_ROWS, gram
+from firstrate.collaborative.baselines.ease import INPUTS, Ease, Regression
+from firstrate.collaborative.baselines.gram import BAND_ROWS, gram
 from tests.collaborative.examples import profile_of, training_of
 from tests.newcomer.worlds import GENRE, opposed_camps, random_table, top
 

@@ -1,8 +1,8 @@
 # A job's inputs, settings and resources, looked up in the plan by its rule and wildcards.
 
-from firstrate.experiment import resources
-from firstrate.experiment.freshness import Freshness
-from firstrate.experiment.paths import OUTPUT, SECOND_OUTPUT, STAMP
+from firstrate.experiment.planning import resources
+from firstrate.experiment.planning.freshness import Freshness
+from firstrate.experiment.planning.paths import OUTPUT, SECOND_OUTPUT, STAMP
 
 
 def is_forced(output):

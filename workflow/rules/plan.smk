@@ -6,8 +6,8 @@ from pathlib import Path
 
 from firstrate.errors import InputError
 from firstrate.experiment.loading import load_for_snakemake
-from firstrate.experiment.plan import Plan
-from firstrate.experiment.sharding import SIZES_PATTERN
+from firstrate.experiment.planning.plan import Plan
+from firstrate.experiment.planning.sharding import SIZES_PATTERN
 
 PATH_MODIFIER = workflow.modifier.path_modifier
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
-from firstrate.experiment import bundle, run_state
+from firstrate.experiment import bundle
+from firstrate.experiment.execution import run_state
 
 # Snakemake puts this into shell commands unquoted, which fails in a path with spaces.
 if Path(sys.executable).exists():

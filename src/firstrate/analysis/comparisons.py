@@ -10,7 +10,7 @@ import numpy as np
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import Floats, Sample, holm, unpaired
 from firstrate.analysis.study import direction
-from firstrate.sheets import write_csv
+from firstrate.safe_csv import write_csv
 
 
 class Tests(NamedTuple):

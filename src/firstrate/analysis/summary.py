@@ -9,7 +9,7 @@ import numpy as np
 
 from firstrate.analysis.columns import find_axes, read_user_means
 from firstrate.analysis.statistics import Sample
-from firstrate.sheets import write_csv
+from firstrate.safe_csv import write_csv
 
 COLUMNS = ["variant", "size", "method", "metric", "mean", "ci_low", "ci_high", "users"]
 

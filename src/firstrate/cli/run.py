@@ -18,10 +18,10 @@ def run(context: typer.Context) -> None:
 
     CONFIG is a file or a preset's name (default: ./config.yaml). Outputs go under this folder.
     """
-    from firstrate.experiment.freshness import Freshness
+    from firstrate.experiment.execution.run_state import claim_folder
     from firstrate.experiment.loading import find_config, load_experiment
-    from firstrate.experiment.plan import Plan
-    from firstrate.experiment.run_state import claim_folder
+    from firstrate.experiment.planning.freshness import Freshness
+    from firstrate.experiment.planning.plan import Plan
 
     options = list(context.args)
     flags = {option.partition("=")[0] for option in options}

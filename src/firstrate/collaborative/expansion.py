@@ -8,7 +8,6 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative import expanders as steps
 from firstrate.collaborative.expressions import (
     PAPER_EXPANDERS,
     SERIAL,
@@ -16,10 +15,12 @@ from firstrate.collaborative.expressions import (
     Expression,
     Step,
 )
-from firstrate.collaborative.item_similarity import ItemSimilarity
-from firstrate.collaborative.knn import Neighbourhood, UserKNN, in_item_order
+from firstrate.collaborative.knn import expanders as steps
+from firstrate.collaborative.knn.item_similarity import ItemSimilarity
+from firstrate.collaborative.knn.user_knn import Neighbourhood, UserKNN, in_item_order
 from firstrate.collaborative.profile import Profile
-from firstrate.collaborative.ranking import (
+from firstrate.collaborative.training import Training
+from firstrate.ranking.lists import (
     Scored,
     best,
     checked_scores,
@@ -27,7 +28,6 @@ from firstrate.collaborative.ranking import (
     mask,
     tie_salt,
 )
-from firstrate.collaborative.training import Training
 
 Value = TypeVar("Value")
 Added = dict[int, float]

@@ -7,12 +7,12 @@ import pandas as pd
 
 from firstrate.collaborative.expansion import Expansions
 from firstrate.collaborative.expressions import Expression
-from firstrate.collaborative.item_similarity import ItemSimilarity
-from firstrate.collaborative.knn import UserKNN
+from firstrate.collaborative.knn.item_similarity import ItemSimilarity
+from firstrate.collaborative.knn.user_knn import UserKNN
 from firstrate.collaborative.profile import Profile
 from firstrate.collaborative.protocol import evaluate
-from firstrate.collaborative.ranking import Scored
 from firstrate.collaborative.training import Training
+from firstrate.ranking.lists import Scored
 
 
 def evaluate_expansions(

@@ -7,10 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from firstrate.collaborative.item_similarity import store_dearest_rows
-from firstrate.collaborative.postings import postings_of
+from firstrate.collaborative.knn.item_similarity import store_dearest_rows
+from firstrate.collaborative.knn.postings import postings_of
 from firstrate.collaborative.training import Training, batches, save_arrays
-from firstrate.datasets.store import Prepared, Ratings
+from firstrate.datasets.data import Ratings
+from firstrate.datasets.store import Prepared
 from firstrate.errors import InputError
 from firstrate.files import atomic
 from firstrate.seeds import name_keys, pair_keys

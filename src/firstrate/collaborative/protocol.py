@@ -10,7 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from firstrate.collaborative.profile import Profile, Recommender
-from firstrate.collaborative.ranking import (
+from firstrate.collaborative.training import Training
+from firstrate.ranking.lists import (
     METRICS,
     Scored,
     best,
@@ -19,7 +20,6 @@ from firstrate.collaborative.ranking import (
     mask,
     measure,
 )
-from firstrate.collaborative.training import Training
 
 KEPT_PREDICTIONS = 20
 

@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from firstrate.datasets.store import Prepared, as_written
+from firstrate.datasets.data import as_written
+from firstrate.datasets.store import Prepared
 from firstrate.errors import InputError
 from firstrate.seeds import name_keys, pair_keys
 

@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.datasets.store import Prepared, Ratings, Texts, as_written
+from firstrate.datasets.data import Ratings, Texts, as_written
+from firstrate.datasets.store import Prepared
 from firstrate.errors import InputError
 from firstrate.files import read_json, write_json
 from firstrate.scale import Scale

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from firstrate.content.asking import order
 from firstrate.content.prior import CrossFitted
-from firstrate.datasets.store import Texts
+from firstrate.datasets.data import Texts
 
 
 def reorder(

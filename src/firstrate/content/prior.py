@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from firstrate.content.aggregates import Observed, audiences, fit_biases, taste_factors, traits
 from firstrate.content.belief import GENEROSITY
 from firstrate.content.liking import Floats, to_liking
-from firstrate.datasets.store import Prepared, Ratings
+from firstrate.datasets.data import Ratings
+from firstrate.datasets.store import Prepared
 from firstrate.files import atomic
 from firstrate.scale import Scale
 from firstrate.seeds import generator, name_keys

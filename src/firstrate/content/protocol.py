@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from firstrate.datasets.store import Texts
+from firstrate.datasets.data import Texts
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 from firstrate.seeds import derive_seed

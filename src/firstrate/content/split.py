@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from firstrate.datasets.store import Prepared, as_written
+from firstrate.datasets.data import as_written
+from firstrate.datasets.store import Prepared
 from firstrate.errors import InputError
 from firstrate.seeds import generator, name_keys
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from firstrate.datasets.cells import MISSING, Codes, number, quoted
+from firstrate.datasets.data import Texts
 from firstrate.datasets.descriptions import Field
-from firstrate.datasets.store import Texts
 from firstrate.errors import InputError
 
 _YES = {"1", "1.0", "1,0", "yes", "true", "✓", "wahr", "vrai", "ja", "oui"}

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from firstrate.config import Attributes
+from firstrate.config.datasets import Attributes
 from firstrate.datasets import attribute_rules as rules
 from firstrate.datasets import restaurant_attributes
 from firstrate.datasets.attribute_rules import Pairs

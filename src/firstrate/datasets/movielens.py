@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets import films, text
 from firstrate.datasets.archives import members, open_member
 from firstrate.datasets.cells import Column, quoted

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets import films, text
 from firstrate.datasets.archives import Stream, members
 from firstrate.datasets.cells import Batch, Column, quoted

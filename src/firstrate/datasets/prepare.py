@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets import releases
 from firstrate.datasets.archives import reporting_damage
 from firstrate.datasets.collect import Collected, collect

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from firstrate.datasets.cells import look_up
 from firstrate.datasets.collect import Collected
+from firstrate.datasets.data import as_written
 from firstrate.datasets.duplicates import Merged
-from firstrate.datasets.store import as_written
 
 _SCHEMA = pa.schema(
     pa.field(name, kind, nullable=False)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.errors import InputError, suggest
 
 

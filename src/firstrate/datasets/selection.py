@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets import text
 from firstrate.datasets.archives import members
 from firstrate.datasets.cells import quoted

@@ -7,37 +7,16 @@ text, `ratings.parquet` (`user_row`, `item_row`, `rating`, sorted by the first t
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
+from firstrate.datasets.data import Data, ItemAttributes, Ratings, Texts
 from firstrate.files import read_json
 from firstrate.scale import Scale
-
-Texts = NDArray[np.object_]
-
-
-class Ratings(NamedTuple):
-    """One entry a rating. Users and items are rows of their tables."""
-
-    user: NDArray[np.int32]
-    item: NDArray[np.int32]
-    value: NDArray[np.float32]
-
-
-class ItemAttributes(NamedTuple):
-    names: list[str]
-    matrix: NDArray[np.uint8]
-    """Items x attributes. An item that nothing describes has a row of zeros."""
-
-
-def as_written(values: NDArray[np.floating]) -> NDArray[np.float64]:
-    """Stored ratings in float64, so that 4.1 is 4.1 again and not 4.0999999."""
-    return values.astype(np.float64).round(5)
 
 
 @dataclass(frozen=True)
@@ -63,6 +42,19 @@ class Prepared:
     @cached_property
     def titles(self) -> Texts:
         return self._texts("items", "title")
+
+    def load(self, attributes_file: Path) -> Data:
+        return Data(
+            self.users,
+            self.items,
+            self.titles,
+            np.ones(len(self.items), bool),
+            self.attributes(attributes_file),
+            self.scale,
+            self.ratings(),
+            card=self.card,
+            attribute_card=read_json(attributes_file.with_suffix(".json")),
+        )
 
     def ratings(self) -> Ratings:
         file = pq.ParquetFile(self.folder / "ratings.parquet")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.cells import Batch, quoted
 from firstrate.datasets.columns import ITEMS, RATINGS, find_layout, named_roles, plain
 from firstrate.datasets.rating_tables import ROLES, rating_batches, read_weights

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from firstrate.config import Dataset
+from firstrate.config.datasets import Dataset
 from firstrate.datasets import text
 from firstrate.datasets.archives import Stream, members
 from firstrate.datasets.cells import Batch, Column, quoted

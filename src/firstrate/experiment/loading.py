@@ -9,13 +9,15 @@ from typing import Any
 import yaml
 
 from firstrate.collaborative.expressions import PAPER_EXPANDERS
-from firstrate.config import Config, ContentStudy, GivenNStudy, Section
+from firstrate.config.root import Config
+from firstrate.config.sections import Section
+from firstrate.config.studies import ContentStudy, GivenNStudy
+from firstrate.config.validation import validate
 from firstrate.errors import InputError, suggest
 from firstrate.experiment import bundle
 from firstrate.experiment.studies import ResolvedStudy, resolve_study
-from firstrate.experiment.validation import validate
-from firstrate.methods import content_methods, expanders, own_methods
-from firstrate.recipe import Recipe
+from firstrate.methods.method import Recipe
+from firstrate.methods.registry import content_methods, expanders, own_methods
 
 
 @dataclass(frozen=True)

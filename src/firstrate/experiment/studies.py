@@ -7,11 +7,11 @@ from math import prod
 from typing import Any
 
 from firstrate.collaborative.expressions import Expression, paper_grid
-from firstrate.config import AnyStudy, Study
+from firstrate.config.studies import AnyStudy, Study
+from firstrate.config.validation import validate
 from firstrate.errors import InputError, suggest
-from firstrate.experiment.validation import validate
-from firstrate.methods import resolve
-from firstrate.recipe import Recipe
+from firstrate.methods.method import Recipe
+from firstrate.methods.registry import resolve
 
 MAX_VARIANTS = 200
 # These decide who is evaluated, on what and against what, which all variants must share.

@@ -5,7 +5,7 @@ from typing import Any
 
 from firstrate.report.latex import to_latex
 from firstrate.report.table import Table
-from firstrate.sheets import write_csv
+from firstrate.safe_csv import write_csv
 
 
 def save_table(table: Table, folder: Path, suffix: str = "") -> dict[str, Any]:

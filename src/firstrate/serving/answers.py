@@ -13,10 +13,10 @@ from firstrate.collaborative.profile import Profile
 from firstrate.datasets.own_ratings import read_own_ratings
 from firstrate.errors import InputError
 from firstrate.files import write_text
+from firstrate.safe_csv import cell
 from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.matching import ID_PREFIX, Matcher
 from firstrate.serving.text import printable
-from firstrate.sheets import cell
 
 HEADER = ["item", "rating", "title"]
 

@@ -6,9 +6,9 @@ import json
 import sys
 from collections.abc import Iterable
 
+from firstrate.safe_csv import cell
 from firstrate.serving.recommending import Advice, Recommendation, Taste
 from firstrate.serving.text import printable
-from firstrate.sheets import cell
 
 
 def note(text: str) -> None:

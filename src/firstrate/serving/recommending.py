@@ -8,8 +8,8 @@ from firstrate.collaborative.profile import Profile
 from firstrate.content.belief import Belief
 from firstrate.content.liking import Floats
 from firstrate.errors import InputError
-from firstrate.experiment.building import builder
-from firstrate.recipe import Recipe
+from firstrate.methods.building import builder
+from firstrate.methods.method import Recipe
 from firstrate.seeds import derive_seed
 from firstrate.serving import reasons
 from firstrate.serving.catalogue import Catalogue
@@ -94,7 +94,7 @@ def _collaborative(
         answer = model.score(Profile(shown.items.copy(), shown.ratings.copy()))
         if isinstance(answer, np.ndarray) and answer.shape == (len(catalogue.items),):
             return answer.astype(np.float64)
-        from firstrate.collaborative.ranking import checked_scores  # It imports numba.
+        from firstrate.ranking.lists import checked_scores  # It imports numba.
 
         scored = checked_scores(method.name, answer, len(catalogue.items))
         scores = np.full(len(catalogue.items), np.nan)

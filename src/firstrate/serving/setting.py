@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, Expression, other_expanders
-from firstrate.config import Config, ContentStudy, Dataset, GivenNStudy
+from firstrate.config.datasets import Dataset
+from firstrate.config.root import Config
+from firstrate.config.studies import ContentStudy, GivenNStudy
 from firstrate.errors import InputError, suggest
-from firstrate.experiment.building import load_class
 from firstrate.experiment.loading import Experiment, find_config, load_experiment
-from firstrate.methods import content_methods, expanders, recommenders, resolve
-from firstrate.recipe import Recipe
+from firstrate.methods.building import load_class
+from firstrate.methods.method import Recipe
+from firstrate.methods.registry import content_methods, expanders, recommenders, resolve
 from firstrate.serving.catalogue import Catalogue, read_catalogue
 from firstrate.serving.workshop import Workshop
 

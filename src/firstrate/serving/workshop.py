@@ -10,13 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from firstrate.datasets.releases import download_of
 from firstrate.datasets.store import Prepared
-from firstrate.experiment.building import load_class
-from firstrate.experiment.data_jobs import plan_dataset
-from firstrate.experiment.fingerprints import code_fingerprint, fingerprint, recipe_fingerprint
-from firstrate.experiment.jobs import Job
 from firstrate.experiment.loading import Experiment
+from firstrate.experiment.planning.data_jobs import plan_dataset
+from firstrate.experiment.planning.fingerprints import (
+    code_fingerprint,
+    fingerprint,
+    recipe_fingerprint,
+)
+from firstrate.experiment.planning.jobs import Job
 from firstrate.files import cache_folder, remove
-from firstrate.recipe import Recipe
+from firstrate.methods.building import load_class
+from firstrate.methods.method import Recipe
 from firstrate.serving.catalogue import Catalogue, read_catalogue, write_catalogue
 
 if TYPE_CHECKING:
@@ -55,12 +59,15 @@ class Workshop:
         import joblib
 
         def build(target: Path) -> None:
-            from firstrate.experiment.fitting import save
+            from firstrate.experiment.execution.fitting import save
 
             self._note(f"Fitting {name}, for this first time only.")
             save(self._fit(name, recipe), target)
 
-        code = recipe_fingerprint(recipe), code_fingerprint(["firstrate.experiment.fitting"])
+        code = (
+            recipe_fingerprint(recipe),
+            code_fingerprint(["firstrate.experiment.execution.fitting"]),
+        )
         file = self._cached(f"model-{name}", fingerprint(self._index_key, code), build)
         self._index()  # The model may refer to it, and other settings may have replaced it.
         load_class(recipe)
@@ -84,7 +91,7 @@ class Workshop:
         return self._cached("index", self._index_key, build)
 
     def _fit(self, name: str, recipe: Recipe) -> Any:
-        from firstrate.experiment.fitting import fit
+        from firstrate.experiment.execution.fitting import fit
 
         needed = {"attributes": self.catalogue().attributes} if recipe.needs == "attributes" else {}
         return fit(name, recipe, self.training, **needed)

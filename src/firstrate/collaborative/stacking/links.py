@@ -13,7 +13,7 @@ class Links:
     """Shrunken cosines between every item and each of the first `targets`."""
 
     def __init__(self, data: Residuals, targets: int) -> None:
-        from firstrate.collaborative.gram import gram
+        from firstrate.collaborative.baselines.gram import gram
 
         def cosines(products: np.ndarray, lengths: Floats) -> Floats:
             return products.T.astype(np.float32, order="C") / lengths[:, None] / lengths[:targets]

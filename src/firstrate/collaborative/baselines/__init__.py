@@ -1,0 +1,1 @@
+"""The lists and models that a new method has to beat."""

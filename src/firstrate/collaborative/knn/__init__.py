@@ -1,0 +1,1 @@
+"""The user-kNN, and the steps that expand a profile for it."""

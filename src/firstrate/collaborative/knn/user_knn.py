@@ -1,0 +1,116 @@
+"""User-based nearest neighbours."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firstrate.collaborative.knn.postings import postings_of
+from firstrate.collaborative.knn.search import search_corated, search_cosine
+from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.training import Rows, Training
+from firstrate.errors import InputError, suggest
+from firstrate.jit import kernel
+from firstrate.ranking.lists import Scored, tie_salt
+
+SIMILARITIES = ("pearson", "corated_cosine", "cosine")
+SCORINGS = ("mean", "sum")
+
+
+class Neighbourhood(NamedTuple):
+    users: NDArray[np.int64]
+    """Rows of the training matrix, the most similar first."""
+    similarities: NDArray[np.float64]
+    items: NDArray[np.int64]
+    """What they rated. The next three arrays have one entry for each of these."""
+    raters: NDArray[np.float64]
+    sums: NDArray[np.float64]
+    """Similarity times rating, summed over the neighbours who rated the item."""
+    means: NDArray[np.float64]
+
+
+class UserKNN:
+    """Scores the items that the users most similar to the profile have rated."""
+
+    def __init__(self, neighbors: int, similarity: str, scoring: str) -> None:
+        for value, choices in ((similarity, SIMILARITIES), (scoring, SCORINGS)):
+            if value not in choices:
+                raise InputError(f"kNN does not know '{value}'. {suggest(value, choices)}")
+        if neighbors < 1:
+            raise InputError(f"kNN needs at least one neighbour, not {neighbors}.")
+        self.neighbors = neighbors
+        self.similarity = similarity
+        self.scoring = scoring
+
+    def fit(self, training: Training) -> Self:
+        self.training_ = training
+        return self
+
+    def score(self, profile: Profile) -> NDArray[np.float64]:
+        profile = in_item_order(self.training_, profile)
+        neighbourhood = self.neighbourhood(profile, tie_salt(self.training_, profile))
+        return self.spread(self.scored(neighbourhood))
+
+    def neighbourhood(self, profile: Profile, salt: int) -> Neighbourhood:
+        """The neighbours of a profile that is `in_item_order`, and what they rated."""
+        training = self.training_
+        rows, postings = training.rows, postings_of(training)
+        users = max(len(training.users), 1)
+        query = rows, postings, profile, min(self.neighbors, users), salt % users
+        if self.similarity == "cosine":
+            seats, similarities = search_cosine(*query)
+        else:
+            seats, similarities = search_corated(*query, self.similarity == "pearson")
+        neighbours = postings.user[seats]
+        votes = _tally(rows, neighbours, similarities, len(training.items))
+        return Neighbourhood(neighbours, similarities, *votes)
+
+    def scored(self, neighbourhood: Neighbourhood) -> Scored:
+        scores = neighbourhood.means if self.scoring == "mean" else neighbourhood.sums
+        return Scored(neighbourhood.items, scores)
+
+    def spread(self, scored: Scored) -> NDArray[np.float64]:
+        """One score an item of the catalogue, with NaN for those that have none."""
+        scores = np.full(len(self.training_.items), np.nan)
+        scores[scored.items] = scored.scores
+        return scores
+
+
+def in_item_order(training: Training, profile: Profile) -> Profile:
+    """The profile as the kernels need it, which check no bounds. One order gives one rounding."""
+    items, ratings = np.asarray(profile.items, np.int64), np.asarray(profile.ratings, np.float64)
+    if items.ndim != 1 or items.shape != ratings.shape or not np.isfinite(ratings).all():
+        raise InputError("a profile needs a list of items and one finite rating for each.")
+    order = np.argsort(items)
+    items = items[order]
+    last = len(training.items) - 1
+    if len(items) and (items[0] < 0 or items[-1] > last or (items[1:] == items[:-1]).any()):
+        raise InputError(f"a profile's items must be different columns from 0 to {last}.")
+    return Profile(items, ratings[order])
+
+
+@kernel(error_model="numpy")
+def _tally(
+    rows: Rows, users: NDArray[np.int64], similarities: NDArray[np.float64], item_count: int
+) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    room = 0
+    for user in users:
+        room += rows.start[user + 1] - rows.start[user]
+    room = min(room, item_count)
+    items = np.empty(room, np.int64)
+    raters, sums, weights = np.zeros(room), np.zeros(room), np.zeros(room)
+    slot_after = np.zeros(item_count, np.uint32)
+    found = 0
+    for place, user in enumerate(users):
+        similarity = similarities[place]
+        for at in range(np.uint64(rows.start[user]), np.uint64(rows.start[user + 1])):
+            item = rows.items[at]
+            known = slot_after[item]
+            found += known == 0
+            slot = np.uint32((known if known else found) - 1)
+            slot_after[item] = slot + 1
+            items[slot] = item
+            raters[slot] += 1
+            sums[slot] += similarity * rows.levels[rows.codes[at]]
+            weights[slot] += similarity
+    return items[:found], raters[:found], sums[:found], sums[:found] / weights[:found]

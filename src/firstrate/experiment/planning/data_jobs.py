@@ -1,0 +1,57 @@
+"""The jobs of one data set."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from firstrate.config.datasets import Dataset
+from firstrate.datasets.releases import download_of, input_files
+from firstrate.experiment.planning.jobs import Job
+
+# Where the files are does not matter; what they hold is fingerprinted instead.
+_LOCATIONS = {"source", "url", "checksum", "ratings", "items", "item_list"}
+
+
+@dataclass(frozen=True)
+class DataJobs:
+    dataset: Dataset
+    prepare: Job
+    binarize: Job
+    prior: Job
+    catalogue: Job
+    card: Job
+
+
+def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJobs:
+    names = {"dataset": name}
+    download = download_of(dataset)
+    fetched: dict[str, Job | list[Job]] = {}
+    if download:
+        fetched["download"] = Job(
+            "fetch",
+            {"filename": download.filename},
+            {"content": download.checksum or download.url},
+            context={"download": download},
+        )
+    prepare = Job(
+        "prepare",
+        names,
+        {
+            "reading": dataset.model_dump(exclude=_LOCATIONS | {"attributes", "domain"}),
+            "given": [key for key in ("items", "item_list") if getattr(dataset, key)],
+            "seed": seed if dataset.sample_items else 0,
+        },
+        fetched,
+        files=tuple(input_files(dataset, folder)),
+        modules=(f"firstrate.datasets.{dataset.format}",),
+        context={"dataset": dataset.model_dump(mode="json"), "folder": folder},
+    )
+    binarize = Job("binarize", names, dataset.attributes.model_dump(), {"prepared": prepare})
+    both: dict[str, Job | list[Job]] = {"prepared": prepare, "attributes": binarize}
+    return DataJobs(
+        dataset,
+        prepare,
+        binarize,
+        prior=Job("prior", names, {"seed": seed}, both),
+        catalogue=Job("catalogue", names, {"seed": seed}, both),
+        card=Job("card", names, after=both),
+    )

@@ -1,0 +1,74 @@
+"""The memory and time that a job asks a cluster for. Each retry doubles both."""
+
+from math import ceil
+from typing import NamedTuple
+
+from firstrate.experiment.planning.jobs import Job
+from firstrate.experiment.planning.plan import Plan
+from firstrate.files import read_json
+
+
+class Need(NamedTuple):
+    """A floor, and what each million ratings, million cells and 1,000 items add to it."""
+
+    floor: float
+    ratings: float = 0
+    cells: float = 0
+    items: float = 0
+
+
+# Each leaves room above the peaks and run times in docs/benchmarks.md.
+MEGABYTES = {
+    "prepare": Need(1500, ratings=45),
+    "binarize": Need(1000, ratings=40, items=10),
+    "prior": Need(1000, ratings=120, items=10),
+    "catalogue": Need(1000, ratings=120, items=10),
+    "split": Need(1000, ratings=35, items=3),
+    "order": Need(1000, items=3),
+    "index": Need(1000, ratings=50, items=10),
+    "train": Need(3000, ratings=50, items=30),
+    "evaluate": Need(1000, ratings=35, cells=1000, items=10),
+    "describe": Need(1000, cells=100, items=3),
+}
+OTHER_MEGABYTES = Need(1000, cells=1200)
+MINUTES = {
+    "fetch": Need(120),
+    "prepare": Need(15, ratings=0.3),
+    "train": Need(20, ratings=0.6, items=0.2),
+}
+OTHER_MINUTES = Need(10, ratings=0.2, cells=2)
+# Before a data set is prepared, only its bytes are known. An archive packs a rating into about 7.
+BYTES_A_RATING = 7
+MOST_RATINGS_BY_BYTES = 120e6
+
+
+def megabytes(plan: Plan, job: Job, attempt: int) -> int:
+    need = _amount(MEGABYTES.get(job.rule, OTHER_MEGABYTES), plan, job)
+    return ceil(need * 2 ** (attempt - 1))
+
+
+def minutes(plan: Plan, job: Job, attempt: int) -> int:
+    # A cell under Given-N walks through the ratings; the estimates hold for about ten million.
+    slowdown = 1 + _data_size(plan, job)[0] / 10 if job.flavour != "content" else 1
+    need = _amount(MINUTES.get(job.rule, OTHER_MINUTES), plan, job)
+    return ceil((need + 10 * slowdown * job.seconds / 60) * 2 ** (attempt - 1))
+
+
+def _amount(need: Need, plan: Plan, job: Job) -> float:
+    ratings, items = _data_size(plan, job)
+    return need.floor + need.ratings * ratings + need.cells * job.cells / 1e6 + need.items * items
+
+
+def _data_size(plan: Plan, job: Job) -> tuple[float, float]:
+    """Millions of ratings and thousands of items, as far as they are known by now."""
+    study = plan.experiment.studies.get(job.names.get("study", ""))
+    data = plan.datasets.get(study.settings.dataset if study else job.names.get("dataset", ""))
+    if data is None:
+        return 0, 0
+    card = plan.locate(data.prepare.output) / "card.json"
+    if card.is_file() and job.rule != "prepare":
+        counts = read_json(card)
+        return counts["ratings"] / 1e6, counts["items"] / 1e3
+    files = [*data.prepare.files, *(plan.locate(it.output) for it in data.prepare.parents)]
+    size = sum(file.stat().st_size for file in files if file.exists())
+    return min(size / BYTES_A_RATING, MOST_RATINGS_BY_BYTES) / 1e6, 0

@@ -1,0 +1,76 @@
+"""Cutting a family's work into jobs: blocks of users, for the sizes not yet evaluated."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from math import ceil
+from pathlib import Path
+
+from firstrate.experiment.planning.jobs import Job
+from firstrate.experiment.planning.paths import OUTPUT
+
+SECONDS_A_SHARD = 20
+MOST_SHARDS = 128
+RANGES_A_NAME = 16
+SIZES_PATTERN = r"\d+(?:[-_]\d+)*"
+
+
+def spell_sizes(sizes: Iterable[int]) -> list[str]:
+    """Folder names that hold these sizes, each short enough for any file system.
+
+    >>> spell_sizes([1, 2, 3, 5, 10])
+    ['1-3_5_10']
+    """
+    runs = [[s for _, s in run] for _, run in groupby(enumerate(sizes), lambda p: p[1] - p[0])]
+    ranges = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    return ["_".join(ranges[i : i + RANGES_A_NAME]) for i in range(0, len(ranges), RANGES_A_NAME)]
+
+
+def read_sizes(name: str) -> list[int]:
+    ranges = [part.split("-") for part in name.split("_")]
+    return [size for ends in ranges for size in range(int(ends[0]), int(ends[-1]) + 1)]
+
+
+def shard_of(family: Job, users: int, sizes: str, shard: int, shards: int) -> Job:
+    """One part of a family, whose `cells` and `seconds` are those of one user at one size."""
+    listed = read_sizes(sizes)
+    share = len(range(shard - 1, users, shards)) * len(listed)
+    return replace(
+        family,
+        names=family.names | {"sizes": sizes, "shard": str(shard), "shards": str(shards)},
+        context={"sizes": listed, "shard": shard, "shards": shards},
+        cells=family.cells * share,
+        seconds=family.seconds * share,
+    )
+
+
+def plan_shards(
+    family: Job, users: int, sizes: list[int], shards: int | None, locate: Callable[[str], Path]
+) -> Iterator[tuple[Job, list[int]]]:
+    """The shards that cover `sizes`, each with its sizes that are not wanted from it."""
+    missing = set(sizes)
+    blocks = []
+    for name, count in _finished(family, locate):
+        if useful := missing.intersection(read_sizes(name)):
+            blocks.append((name, count, sorted(set(read_sizes(name)) - useful)))
+            missing -= useful
+    for name in spell_sizes(sorted(missing)):
+        seconds = family.seconds * users * len(read_sizes(name))
+        count = shards or min(ceil(seconds / SECONDS_A_SHARD), users, MOST_SHARDS)
+        blocks.append((name, count, []))
+    for name, count, skipped in blocks:
+        for shard in range(1, count + 1):
+            yield shard_of(family, users, name, shard, count), skipped
+
+
+def _finished(family: Job, locate: Callable[[str], Path]) -> list[tuple[str, int]]:
+    """The complete sets of shards on disk, those with the most sizes first."""
+    home = OUTPUT["evaluate"].partition("/{sizes}")[0].format(key=family.key, **family.names)
+    found: dict[tuple[str, int], set[int]] = {}
+    for file in locate(home).glob("*/*.parquet"):
+        part = re.fullmatch(r"(\d+)-of-(\d+)", file.stem)
+        if part and re.fullmatch(SIZES_PATTERN, file.parent.name):
+            found.setdefault((file.parent.name, int(part[2])), set()).add(int(part[1]))
+    complete = [block for block, parts in found.items() if len(parts) == block[1]]
+    return sorted(complete, key=lambda block: (-len(read_sizes(block[0])), block))
