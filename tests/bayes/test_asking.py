@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from firstrate.content.asking import STRATEGIES, Questions, order
-from firstrate.content.belief import GENEROSITY, NOISE, describe, usual_richness
+from firstrate.content.inference.belief import GENEROSITY, NOISE, describe, usual_richness
 from firstrate.errors import InputError
 
 POOL = (np.random.default_rng(0).random((30, 8)) < 0.35).astype(np.uint8)

@@ -9,9 +9,9 @@ from scipy import sparse, stats
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from firstrate.content import belief, liking
 from firstrate.content.bayes import BayesRegressor
 from firstrate.content.bayes_prior import PriorBayesRegressor
+from firstrate.content.inference import belief, liking
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 

@@ -6,7 +6,7 @@ import pytest
 from firstrate.content import prior
 from firstrate.content.bayes import BayesRegressor
 from firstrate.content.bayes_prior import PriorBayesRegressor
-from firstrate.content.liking import to_rating
+from firstrate.content.inference.liking import to_rating
 from firstrate.content.prior import MIN_RATERS, CrossFitted, learn_prior, write_cross_fitted
 from firstrate.datasets.data import ItemAttributes, Ratings
 from firstrate.scale import Scale

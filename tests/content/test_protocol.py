@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from firstrate.content.baselines.averages import Constant, ShrunkMean
 from firstrate.content.ordering import reorder
 from firstrate.content.prior import CrossFitted, write_cross_fitted
 from firstrate.content.protocol import ContentProtocol
 from firstrate.content.split import split_items
-from firstrate.content.yardsticks import Constant, ShrunkMean
 from firstrate.datasets.binarize import binarize
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared

@@ -177,13 +177,13 @@ def test_a_packages_own_file_and_our_public_names_count(tmp_path):
     (tmp_path / "pack" / "part.py").touch()
     (tmp_path / "plug.py").write_text("import pack.part\nfrom firstrate import HypercubeRegressor")
     closure = code_digests.import_closure(["plug"], tmp_path)
-    assert closure["pack"] and closure["firstrate.content.hypercube.simplex"]
+    assert closure["pack"] and closure["firstrate.content.hypercube.fast.simplex"]
 
 
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
-        ("content/yardsticks.py", {"shrunk"}),
+        ("content/baselines/averages.py", {"shrunk"}),
         ("content/hypercube/regressor.py", {"algo2", "hybrid", "expansions+cb"}),
         ("content/prior.py", {"prior", "bayes_prior"}),
         ("content/protocol.py", set(CONTENT)),

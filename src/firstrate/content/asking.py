@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.content.belief import GENEROSITY, NOISE, describe, usual_richness
 from firstrate.content.hypercube.span import farthest_from_span
-from firstrate.content.liking import Floats
+from firstrate.content.inference.belief import GENEROSITY, NOISE, describe, usual_richness
+from firstrate.content.inference.liking import Floats
 from firstrate.errors import InputError, suggest
 
 STRATEGIES = ("random", "popular", "resolving", "informative")

@@ -8,8 +8,8 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from firstrate.content.belief import Belief
-from firstrate.content.liking import Floats
+from firstrate.content.inference.belief import Belief
+from firstrate.content.inference.liking import Floats
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 

@@ -5,7 +5,7 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from firstrate.content.bayes import BeliefRegressor, Prediction
-from firstrate.content.liking import Floats
+from firstrate.content.inference.liking import Floats
 
 
 class PriorBayesRegressor(BeliefRegressor):

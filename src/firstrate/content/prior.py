@@ -9,9 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from firstrate.content.aggregates import Observed, audiences, fit_biases, taste_factors, traits
-from firstrate.content.belief import GENEROSITY
-from firstrate.content.liking import Floats, to_liking
+from firstrate.content.inference.aggregates import (
+    Observed,
+    audiences,
+    fit_biases,
+    taste_factors,
+    traits,
+)
+from firstrate.content.inference.belief import GENEROSITY
+from firstrate.content.inference.liking import Floats, to_liking
 from firstrate.datasets.data import Ratings
 from firstrate.datasets.store import Prepared
 from firstrate.files import atomic

@@ -14,12 +14,14 @@ def content_methods(study: ContentStudy) -> dict[str, Recipe]:
     solver = {"solver": study.solver, "time_limit": study.solve_seconds}
     solve = (study.solve_seconds or 0) / 4 if study.solver == "scip" else 0.002
     hypercube = ("firstrate.content.hypercube.regressor", "HypercubeRegressor")
-    yardsticks = "firstrate.content.yardsticks"
+    yardsticks = "firstrate.content.baselines.averages"
     hybrid = study.hybrid.model_dump() | solver
     return {
         "algo1": Recipe(*hypercube, {"dont_care": False, **solver}, "paper", solve),
         "algo2": Recipe(*hypercube, {"dont_care": True, **solver}, "paper", solve),
-        "nb": Recipe("firstrate.content.naive_bayes", "NaiveBayesRegressor", {}, "baseline"),
+        "nb": Recipe(
+            "firstrate.content.baselines.naive_bayes", "NaiveBayesRegressor", {}, "baseline"
+        ),
         "rf": Recipe("sklearn.ensemble", "RandomForestRegressor", {}, "baseline", 0.045),
         "svr": Recipe("sklearn.svm", "SVR", {}, "baseline"),
         "dt": Recipe("sklearn.tree", "DecisionTreeRegressor", {}, "baseline"),

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.collaborative.profile import Profile
-from firstrate.content.liking import Floats, to_rating
+from firstrate.content.inference.liking import Floats, to_rating
 from firstrate.content.prior import MIN_RATERS
 from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.text import listed

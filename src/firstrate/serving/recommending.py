@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from firstrate.collaborative.profile import Profile
-from firstrate.content.belief import Belief
-from firstrate.content.liking import Floats
+from firstrate.content.inference.belief import Belief
+from firstrate.content.inference.liking import Floats
 from firstrate.errors import InputError
 from firstrate.methods.building import builder
 from firstrate.methods.method import Recipe

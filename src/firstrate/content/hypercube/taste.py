@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from firstrate.content.hypercube.fast import QUICK_ROUNDS, Search
-from firstrate.content.hypercube.groups import COORDINATES
+from firstrate.content.hypercube.fast.groups import COORDINATES
+from firstrate.content.hypercube.fast.program import EFFECTS
+from firstrate.content.hypercube.fast.search import QUICK_ROUNDS, Search
+from firstrate.content.hypercube.fast.ties import PRIOR_RATINGS
 from firstrate.content.hypercube.inputs import as_bits, target_distances
 from firstrate.content.hypercube.problem import Problem, Vertex
-from firstrate.content.hypercube.program import EFFECTS
 from firstrate.content.hypercube.regressor import HypercubeRegressor
-from firstrate.content.hypercube.ties import PRIOR_RATINGS
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 

@@ -4,13 +4,13 @@ from time import monotonic
 
 import numpy as np
 
-from firstrate.content.hypercube import simplex, tabu, tree
-from firstrate.content.hypercube.cases import Case, slice_for, split_into_cases
-from firstrate.content.hypercube.groups import merge
-from firstrate.content.hypercube.lattice import cutoff_under
+from firstrate.content.hypercube.fast import simplex, tabu, tree
+from firstrate.content.hypercube.fast.cases import Case, slice_for, split_into_cases
+from firstrate.content.hypercube.fast.groups import merge
+from firstrate.content.hypercube.fast.lattice import cutoff_under
+from firstrate.content.hypercube.fast.program import Program, formulate
+from firstrate.content.hypercube.fast.relaxation import staircases
 from firstrate.content.hypercube.problem import Integers, Problem, Solution, Status
-from firstrate.content.hypercube.program import Program, formulate
-from firstrate.content.hypercube.relaxation import staircases
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 
@@ -92,7 +92,7 @@ class Search:
     def _run_scip(self) -> None:
         for case in self.open_cases():
             if self._worth_trying(case) and (core := self._core(case, LARGEST_FOR_SCIP)):
-                from firstrate.content.hypercube.cuts import (
+                from firstrate.content.hypercube.fast.cuts import (
                     branch_and_cut,
                 )  # Slow to import, and seldom needed.
 

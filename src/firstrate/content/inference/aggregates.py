@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from firstrate.content.belief import NOISE, UNSEEN_ATTRIBUTES
-from firstrate.content.liking import Floats
+from firstrate.content.inference.belief import NOISE, UNSEEN_ATTRIBUTES
+from firstrate.content.inference.liking import Floats
 
 # Each of these is a number of imaginary ratings that pull an estimate towards what is expected.
 ITEM_SHRINKAGE = 6

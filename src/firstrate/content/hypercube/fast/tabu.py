@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firstrate.content.hypercube.groups import DISLIKE, LIKE, scramble
+from firstrate.content.hypercube.fast.groups import DISLIKE, LIKE, scramble
 from firstrate.content.hypercube.problem import Floats, Integers
 from firstrate.jit import kernel
 

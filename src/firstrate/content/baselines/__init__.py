@@ -1,0 +1,1 @@
+"""The standard learners and plain averages that a content method has to beat."""

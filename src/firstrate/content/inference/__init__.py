@@ -1,0 +1,1 @@
+"""The statistics behind `bayes` and `bayes_prior`."""
