@@ -8,13 +8,33 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, parse
-from firstrate.config.studies import ContentStudy, GivenNStudy
 from firstrate.errors import InputError
 from firstrate.files import write_json
+from firstrate.safe_csv import write_csv
 
 AWKWARD = ["mr2>ig2", "mr5&ig100", "a|b", "<script>x</script>", "=1+1", "50% $x_1$", "-minus"]
 AWKWARD += ["_Ёж é 東京", "[a]\\{b}~^#"]
 RANKING_METRICS = ["p@5", "ap", "ndcg@10", "recall@20", "empty"]
+TITLES = {"mae": "MAE", "p@5": "P@5", "ap": "MAP", "empty": "Share of empty lists"}
+PLAIN_LISTS = ["popular", "most_liked", "trending"]
+PRIVATE = ["algo1", "algo2", "bayes"]
+# For each protocol: its size's symbol and noun, its paper, and its sections.
+PROTOCOLS = {
+    "content": ("ℓ", "ratings", "hypercube", ["users", "solves"]),
+    "given_n": ("N", "ratings", "hope", ["expansions", "activity"]),
+    "arrivals": ("N", "ratings", None, ["expansions", "periods", "activity"]),
+    "interview": ("N", "questions", None, ["questions", "activity"]),
+}
+SETTINGS = {
+    "content": {"ask": "random", "solver": "fast", "round_predictions": True, "items_per_user": 50},
+    "ranking": {
+        "knn": {"neighbors": 25, "similarity": "pearson", "scoring": "mean"},
+        "training_share": 0.9,
+        "relevant_rating": None,
+        "novelty": 0,
+    },
+}
+COUNTS = {"relevant": 900, "relevant_new": 45, "relevant_same_time": 180}
 LEVELS = np.arange(1, 11) / 2
 CARD = {
     "format": "movielens",
@@ -43,7 +63,7 @@ ATTRIBUTES = {
 ROLES = {
     "paper": ["algo1", "algo2"],
     "baseline": ["nb", "rf", "svr", "dt", "nn", "knn", "ease"],
-    "yardstick": ["constant", "mean", "shrunk", "popular", "knn_cosine"],
+    "yardstick": ["constant", "mean", "shrunk", *PLAIN_LISTS, "knn_cosine"],
     "ours": ["bayes", "bayes_prior", "hybrid", "newcomer"],
 }
 
@@ -55,8 +75,64 @@ def describe(name, content):
         expression = None
     other = "paper" if expression else "user"
     role = next((role for role, names in ROLES.items() if name in names), other)
-    shares = not content or name == "bayes_prior"
-    return {"name": name, "role": role, "uses_other_users": shares, "expression": expression}
+    return {
+        "name": name,
+        "title": name,
+        "summary": f"A made-up method called {name}.",
+        "role": role,
+        "personal": name not in [*PLAIN_LISTS, "constant"],
+        "uses_other_users": name == "bayes_prior" if content else name not in PRIVATE,
+        "expression": expression,
+    }
+
+
+def _metric(name):
+    return {
+        "name": name,
+        "title": TITLES.get(name, name),
+        "direction": -1 if name in ("mae", "empty") else 1,
+        "low": 0,
+        "high": None if name == "mae" or name.startswith("novelty") else 1,
+        "summary": f"A made-up score called {name}.",
+    }
+
+
+def _about(protocol):
+    symbol, noun, paper, sections = PROTOCOLS[protocol]
+    return {
+        "title": protocol.replace("_", " ").title(),
+        "summary": "Each method gets a made-up score.",
+        "size_symbol": symbol,
+        "size_noun": noun,
+        "real_newcomers": protocol == "arrivals",
+        "claims": paper,
+        "paper_test": "one-sided" if paper == "hope" else "two-sided",
+        "sections": sections,
+    }
+
+
+def _side_tables(protocol, variants, sizes, folds, users):
+    if protocol == "arrivals":
+        yield (
+            "periods.csv",
+            [
+                {"fold": fold, "start": f"{2010 + fold}-01-01T00:00:00Z"}
+                | {"end": f"{2011 + fold}-01-01T00:00:00Z", "eligible": users}
+                | {"users": len(range(fold, users, folds)), "training_ratings": 1000 * (fold + 1)}
+                | COUNTS
+                for fold in range(folds)
+            ],
+        )
+    if protocol == "interview":
+        yield (
+            "questions.csv",
+            [
+                {"variant": variant, "fold": 0, "strategy": settings["ask"], "position": place}
+                | {"item": f"i{place}", "title": AWKWARD[place % 9], "known_share": 0.25}
+                for variant, settings in variants.items()
+                for place in range(1, max(sizes) + 1)
+            ],
+        )
 
 
 def _variants(settings, sweep):
@@ -97,6 +173,9 @@ def make_results(
     seconds=0.001,
     card=None,
     seed=0,
+    metrics=None,
+    repeats=1,
+    tuning=(),
 ):
     """`methods` maps a name to its true mean: a number, or a function of (variant, size, metric).
 
@@ -107,19 +186,21 @@ def make_results(
     random = np.random.default_rng(seed)
     names, sizes, sweep = list(methods), list(sizes), sweep or {}
     users = [f"u{n}" for n in range(users)] if isinstance(users, int) else users
-    model = ContentStudy if content else GivenNStudy
-    settings = model(protocol=protocol, dataset="films", methods=names, sweep=sweep)
-    settings = settings.model_dump(mode="json")
+    settings = {"protocol": protocol, "dataset": "films", "methods": names, "sweep": sweep}
+    settings |= {"folds": 10, "ask": "popular"} | SETTINGS["content" if content else "ranking"]
     variants = _variants(settings, sweep)
-    metrics = ["mae"] if content else RANKING_METRICS
+    metrics = metrics or (["mae"] if content else RANKING_METRICS)
     cells = {"variant": list(variants), "size": sizes, "method": names}
-    people = {"fold": list(range(folds)), "user": users}
+    # Under arrivals a user belongs to one period; elsewhere, to every fold.
+    draws = 1 if protocol == "arrivals" else folds
+    people = {"repeat": list(range(repeats))} if repeats > 1 else {}
+    people |= {"fold": list(range(draws)), "user": users}
     truth = [
         methods[method](variant, size, metric) if callable(methods[method]) else methods[method]
         for variant, size, method, metric in product(*cells.values(), metrics)
     ]
     factors = 1 + spread * random.uniform(-1, 1, len(users))
-    values = np.tile(np.outer(truth, factors), folds).ravel()
+    values = np.tile(np.outer(truth, factors), draws * repeats).ravel()
     values = abs(values + noise * random.standard_normal(len(values)))
     scores = _table(cells | {"metric": metrics} | people, value=values)
     pq.write_table(scores.filter(~np.isnan(values)), folder / "scores.parquet")
@@ -133,8 +214,37 @@ def make_results(
     same = {"ratings": 50, "mean": 3.5, "std": 0.9, "attributes": 20 if content else None}
     same |= {f"count_{level:g}": 5 for level in LEVELS}
     described = {"user": users} | {key: [value] * len(users) for key, value in same.items()}
-    pq.write_table(pa.table(described), folder / "users.parquet")
-    facts = {
+    if not content:
+        places = np.arange(len(users))
+        described |= {"fold": places % folds, "ratings": 20 + 3 * places}
+    datasets = [
+        pa.table(described | {"dataset": [name] * len(users)}) for name in sweep.get("dataset", [])
+    ]
+    pq.write_table(pa.concat_tables(datasets or [pa.table(described)]), folder / "users.parquet")
+
+    side = dict(_side_tables(protocol, variants, sizes, folds, len(users)))
+    side |= {"tuning.csv": tuning} if tuning else {}
+    for name, rows in side.items():
+        write_csv(folder / name, list(rows[0]), (row.values() for row in rows))
+    data = {
+        "users": len(users),
+        "left_out": dict.fromkeys(sizes, 0),
+        "card": CARD | (card or {}),
+        "attributes": ATTRIBUTES if content else None,
+    }
+    counts = {"arrivals": 4 * len(users), "eligible": 2 * len(users), "evaluated": len(users)}
+    facts = data | {
+        "format_version": 2,
+        "about": _about(protocol),
+        "metrics": [_metric(name) for name in metrics],
+        "by_variant": {
+            label: data
+            | {"dataset": variant["dataset"], "is_events": False}
+            | {"relevant_rating": None if content else variant["relevant_rating"] or 4}
+            | {"counts": counts | COUNTS if protocol == "arrivals" else {}}
+            for label, variant in variants.items()
+        },
+        "files": list(side),
         "name": folder.name,
         "protocol": protocol,
         "dataset": "films",
@@ -144,10 +254,6 @@ def make_results(
         "sizes": sizes,
         "methods": [describe(name, content) for name in names],
         "baselines": baselines or names[:1],
-        "users": len(users),
-        "left_out": {} if content else dict.fromkeys(sizes, 0),
-        "card": CARD | (card or {}),
-        "attributes": ATTRIBUTES if content else None,
         "dataset_settings": {"format": "movielens", "attributes": {"threshold": 0.5}},
         "versions": {"firstrate": "0.1.0", "numpy": np.__version__},
         "fingerprint": "0123456789abcdef",

@@ -26,6 +26,7 @@ def ragged(tmp_path, monkeypatch):
         sizes=[2, 10],
         users=12,
         folds=3,
+        repeats=2,
         sweep={"knn.scoring": ["mean", "sum"]},
         baselines=["knn", "popular"],
     )
@@ -38,9 +39,8 @@ def ragged(tmp_path, monkeypatch):
     return results, by_user
 
 
-def test_the_summary_is_over_users_and_needs_only_the_scores(ragged):
+def test_the_summary_is_over_users(ragged):
     results, by_user = ragged
-    (results / "study.json").unlink()
     summary = read(results, "summary")
     assert len(summary) == 2 * 2 * 3 * 5
     for row in summary.itertuples():
@@ -96,7 +96,7 @@ def test_one_user_proves_nothing(tmp_path):
     summary, tests = read(results, "summary"), read(results, "tests")
     assert set(zip(summary.ci_low, summary.ci_high, strict=True)) == {(0, np.inf)}
     assert (tests.filter(regex="^p") == 1).all(axis=None)
-    assert set(zip(tests.ci_low, tests.ci_high, strict=True)) == {(-4.5, 4.5)}
+    assert set(zip(tests.ci_low, tests.ci_high, strict=True)) == {(-np.inf, np.inf)}
 
 
 def test_one_method_has_no_tests(tmp_path):

@@ -52,7 +52,9 @@ def test_every_page_and_file_is_reachable_and_nothing_is_fetched_from_outside(pa
 
     files = {path for path in reports.rglob("*.*") if path.is_file()}
     manifests = {
-        path for path in files if path.name in ("tables.json", "figures.json", "card.json")
+        path
+        for path in files
+        if path.name in ("tables.json", "figures.json", "card.json", "answer.txt")
     }
     assert {local(link) for link in links} == files - manifests
     assert {(local(link), urlsplit(link).fragment) for link in links if "#" in link} <= anchors

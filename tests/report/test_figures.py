@@ -42,5 +42,5 @@ def test_names_stay_text_and_the_same_scores_give_the_same_files(tmp_path):
 
 def test_the_papers_figures_are_drawn(reports):
     drawn = {path.stem for path in reports.rglob("*.pdf")}
-    families = {f"serial-{f}-{m}" for f in ("with-ig", "local", "twice") for m in ("p-at-5", "map")}
+    families = {f"serial-{f}-{m}" for f in ("with-ig", "local", "twice") for m in ("p-at-5", "ap")}
     assert {"learning-curve", "learning-curve-zoom", "long-tail", *families} <= drawn

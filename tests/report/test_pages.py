@@ -24,6 +24,16 @@ EDGES = {
     "one user": ({"algo2": 0.8, "shrunk": 0.6}, {"users": 1, "sizes": [3]}, "only one user"),
     "all zero": (dict.fromkeys(["knn", "mr5", "popular"], 0), RANKING | {"noise": 0}, "tied"),
     "constant gap": ({"algo2": 0.8, "rf": 0.6}, {"noise": 0, "spread": 0}, "clearly best"),
+    "visitors": (
+        {"trending": 0.3, "mine": 0.2},
+        {"protocol": "arrivals", "sizes": [0, 1, 20], "metrics": ["hit@3", "empty"], "repeats": 2},
+        "hit@3",
+    ),
+    "interview": (
+        {"newcomer": 0.3},
+        {"protocol": "interview", "sizes": [0, 5], "sweep": {"ask": ["popular", "designed"]}},
+        "newcomer",
+    ),
     "nobody scored": (
         dict.fromkeys(["knn", "mr5", "popular"], unscored),
         RANKING | {"sweep": {"relevant_rating": [4, 5]}},
@@ -69,6 +79,10 @@ def test_what_left_the_config_leaves_the_report_and_nothing_else_does(tmp_path):
     build_card(reports, "index", CARD | {"changes": []}, bare)
     write_pages({}, ["index"], CONFIG, reports)
     left = {p.relative_to(reports).as_posix() for p in reports.rglob("*") if p.is_file()}
-    pages = {"index.html", *(f"pages/{n}.html" for n in ("claims", "provenance", "data-index"))}
+    pages = {
+        "index.html",
+        "answer.txt",
+        *(f"pages/{n}.html" for n in ("claims", "provenance", "data-index")),
+    }
     assert {name for name in left if not name.startswith("data/index/")} == {*own, *pages}
     assert "no studies" in text_of(reports / "index.html")

@@ -31,14 +31,16 @@ def write_claims(results: Path) -> None:
 
 def judge_study(scores: Scores) -> dict[str, Any]:
     study = scores.study
-    paper = hypercube_claims if study.is_content else hope_claims
+    if not study.paper:
+        return {"study": study.name, "paper": None, "variants": []}
+    paper = hypercube_claims if study.paper == "hypercube" else hope_claims
     stated = study.facts["dataset_settings"].get("domain")
     domain = stated or DOMAINS.get(study.facts["card"]["format"])
-    costs = read_costs(study) if study.is_content else {}
+    costs = read_costs(study) if study.paper == "hypercube" else {}
     variants = []
     for variant in study.main_first:
         claims = [judge(claim, scores, variant, domain) for claim in paper.CLAIMS]
-        if study.is_content:
+        if study.paper == "hypercube":
             claims.append(_cheap_training(costs, variant))
             claims.append(record(hypercube_claims.PRIVATE, NOT_TESTED, "No score bears on it."))
         variants.append(

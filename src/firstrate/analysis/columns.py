@@ -16,7 +16,7 @@ _TEXT_AXES = ["variant", "metric", "method", "user"]
 
 
 class Axes(NamedTuple):
-    """The values of each key of `scores.parquet`, but for the fold."""
+    """The values of each key of `scores.parquet`, but for the fold and the repeat."""
 
     variant: list[str]
     metric: list[str]
@@ -46,22 +46,11 @@ def positions(column: pa.DictionaryArray, axis: Sequence[str]) -> NDArray[np.int
     return known.take(as_array(column.indices))
 
 
-def find_axes(scores_file: Path) -> Axes:
-    seen: dict[str, dict[str, None]] = {name: {} for name in _TEXT_AXES}
-    sizes: set[int] = set()
-    for batch in read_batches(scores_file, _TEXT_AXES, ["size"]):
-        sizes.update(np.flatnonzero(np.bincount(as_array(batch["size"]))).tolist())
-        for name, values in seen.items():
-            values.update(dict.fromkeys(batch[name].dictionary.to_pylist()))
-    variants, metrics, methods, users = map(list, seen.values())
-    return Axes(variants, metrics, sorted(sizes), methods, sorted(users))
-
-
 def read_user_means(scores_file: Path, axes: Axes) -> Floats:
     """The scores along `axes` with the folds averaged, and NaN where a user has none."""
     shape = [len(axis) for axis in axes]
     totals = np.zeros(np.prod(shape))
-    folds = np.zeros(len(totals), np.uint16)
+    folds = np.zeros(len(totals), np.uint32)
     size_places = np.full(axes.size[-1] + 1, -1)
     size_places[axes.size] = np.arange(len(axes.size))
     for batch in read_batches(scores_file, _TEXT_AXES, ["size", "value"]):
@@ -70,7 +59,7 @@ def read_user_means(scores_file: Path, axes: Axes) -> Floats:
         # This refuses a row that is not on the axes, rather than mislabel it.
         cells = np.ravel_multi_index(places, shape)
         np.add.at(totals, cells, as_array(batch["value"]))
-        np.add.at(folds, cells, np.uint16(1))
+        np.add.at(folds, cells, np.uint32(1))
     with np.errstate(invalid="ignore"):
         totals /= folds
     return totals.reshape(shape)

@@ -9,7 +9,6 @@ import numpy as np
 
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import Floats, Sample, holm, unpaired
-from firstrate.analysis.study import direction
 from firstrate.safe_csv import write_csv
 
 
@@ -35,7 +34,8 @@ def compare(scores: Scores, variant: str, metric: str, baseline: str) -> Tests:
     paired = Sample.of(block - reference)
     p = paired.p()
     p_holm = np.insert(holm(np.delete(p, place, axis=1)), place, 1.0, axis=1)
-    p_paper = p if scores.study.is_content else paired.p_better(direction(metric))
+    one_sided = scores.study.about["paper_test"] == "one-sided"
+    p_paper = paired.p_better(scores.study.metrics[metric].direction) if one_sided else p
     return Tests(
         paired.mean,
         p,
@@ -55,12 +55,12 @@ def write_tests(results: Path) -> None:
 
 def _rows(scores: Scores) -> Iterator[list[Any]]:
     for variant, metric in product(scores.variants, scores.metrics):
-        widest = scores.study.largest_score(metric)
+        widest = scores.study.metrics[metric].high - scores.study.metrics[metric].low
         for baseline in scores.study.baselines:
             tests = compare(scores, variant, metric, baseline)
             tests = tests._replace(
-                ci_low=np.nan_to_num(tests.ci_low, nan=-widest),
-                ci_high=np.nan_to_num(tests.ci_high, nan=widest),
+                ci_low=np.where(tests.users > 1, tests.ci_low, -widest),
+                ci_high=np.where(tests.users > 1, tests.ci_high, widest),
             )
             columns = (column.ravel().tolist() for column in (tests.users, *tests))
             cells = product(scores.sizes, scores.methods)

@@ -7,7 +7,6 @@ import numpy as np
 
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, Floats, Sample, holm
-from firstrate.analysis.study import direction
 
 
 class Standing(NamedTuple):
@@ -36,7 +35,7 @@ def standing(scores: Scores, variant: str, size: int, among: Sequence[str] = ())
     values = scores.block(variant)[scores.sizes.index(size)]
     if among:
         values = values[[scores.methods.index(method) for method in among]]
-    order, tied = contenders(direction(scores.study.metric) * values)
+    order, tied = contenders(scores.study.main_metric.direction * values)
     leader = Sample.of(values[order[0]])
     low, high = leader.interval()
     ranking, rivals = ([methods[place] for place in places] for places in (order, tied))

@@ -1,4 +1,4 @@
-"""A study's scores as one array, with the folds averaged: the unit is the user."""
+"""A study's scores as one array, with folds and repeats averaged: the unit is the user."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,7 +7,7 @@ import numpy as np
 
 from firstrate.analysis.columns import Axes, read_columns, read_user_means
 from firstrate.analysis.statistics import Floats, average
-from firstrate.analysis.study import METRIC_TITLES, Study, direction
+from firstrate.analysis.study import Study
 
 
 class Scores:
@@ -17,10 +17,11 @@ class Scores:
         self.study = Study(results)
         self.variants = list(self.study.variants)
         self.methods = self.study.methods
-        users = read_columns(results / "users.parquet")["user"]
+        self.user_facts = read_columns(results / "users.parquet")
+        users = set(self.user_facts["user"])
         self.users: list[str] = sorted(users, key=lambda user: (len(user), user))
         self.sizes: list[int] = sorted(self.study.facts["sizes"])
-        self.metrics = ["mae"] if self.study.is_content else list(METRIC_TITLES)[1:]
+        self.metrics = list(self.study.metrics)
         axes = Axes(self.variants, self.metrics, self.sizes, self.methods, self.users)
         self.values = read_user_means(results / "scores.parquet", axes)
 
@@ -47,5 +48,5 @@ class Scores:
         """The methods from best to worst, at one size or on average over all."""
         means = average(self.block(variant, metric))
         means = average(means, axis=0) if size is None else means[self.sizes.index(size)]
-        merit = direction(metric or self.study.metric) * means.round(12)
+        merit = self.study.metrics[metric or self.study.metric].direction * means.round(12)
         return [self.methods[place] for place in np.argsort(-merit, kind="stable")]

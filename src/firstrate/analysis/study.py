@@ -1,33 +1,42 @@
-"""What `study.json` says about a study, and what its metrics mean."""
+"""What `study.json` says about a study: its protocol, metrics, methods and variants."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from firstrate.analysis.migration import from_version_1
+from firstrate.errors import InputError
 from firstrate.files import read_json
 
-METRIC_TITLES = {
-    "mae": "MAE",
-    "p@5": "P@5",
-    "ap": "MAP",
-    "ndcg@10": "nDCG@10",
-    "recall@20": "Recall@20",
-    "empty": "Share of empty lists",
-}
 
-
-def metric_title(metric: str) -> str:
-    return METRIC_TITLES.get(metric, metric)
-
-
-def direction(metric: str) -> int:
+class MetricFacts(NamedTuple):
+    name: str
+    title: str
+    direction: int
     """1 where a higher value is better, -1 where a lower one is."""
-    return -1 if metric in ("mae", "empty") else 1
+    low: float
+    high: float
+    summary: str
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "MetricFacts":
+        unbounded = {"low": -math.inf, "high": math.inf}
+        return cls._make(
+            unbounded[key] if stored[key] is None else stored[key] for key in cls._fields
+        )
+
+    @property
+    def better(self) -> str:
+        return "higher is better" if self.direction > 0 else "lower is better"
 
 
-def which_is_better(metric: str) -> str:
-    return "higher is better" if direction(metric) > 0 else "lower is better"
+def read_description(path: Path) -> dict[str, Any]:
+    facts = read_json(path)
+    if facts["format_version"] > 2:
+        raise InputError(f"{path} was written by a newer firstrate. Upgrade to read it.")
+    return from_version_1(facts) if facts["format_version"] == 1 else facts
 
 
 def spelling(expression: Sequence[Any]) -> str:
@@ -68,11 +77,14 @@ def spans(sizes: Sequence[int]) -> str:
 class Study:
     def __init__(self, results: Path) -> None:
         self.results = results
-        self.facts: dict[str, Any] = read_json(results / "study.json")
+        self.facts = read_description(results / "study.json")
         self.name: str = self.facts["name"]
-        self.is_content = self.facts["protocol"] == "content"
-        self.metric = "mae" if self.is_content else "p@5"
-        self.size_symbol = "ℓ" if self.is_content else "N"
+        self.about: dict[str, Any] = self.facts["about"]
+        self.paper: str | None = self.about["claims"]
+        self.size_symbol: str = self.about["size_symbol"]
+        self.metrics = {stored["name"]: MetricFacts.of(stored) for stored in self.facts["metrics"]}
+        self.main_metric = next(iter(self.metrics.values()))
+        self.metric = self.main_metric.name
         self.variants: dict[str, dict[str, Any]] = self.facts["variants"]
         self.roles: dict[str, str] = {m["name"]: m["role"] for m in self.facts["methods"]}
         self.methods = list(self.roles)
@@ -109,7 +121,7 @@ class Study:
         """A setting such as `knn.scoring`, in one variant or before the sweep."""
         value = self.facts["settings"] if variant is None else self.variants[variant]
         for part in key.split("."):
-            value = value[part]
+            value = (value or {}).get(part)
         return value
 
     @cached_property
@@ -124,6 +136,9 @@ class Study:
     def main_first(self) -> list[str]:
         return sorted(self.variants, key=lambda variant: variant != self.main_variant)
 
-    def largest_score(self, metric: str) -> float:
-        scale = self.facts["card"]["scale"]
-        return scale["max"] - scale["min"] if metric == "mae" else 1.0
+    def data(self, variant: str) -> dict[str, Any]:
+        """A variant's data set, its card and its counts."""
+        return self.facts["by_variant"][variant]
+
+    def shows(self, section: str) -> bool:
+        return section in self.about["sections"]

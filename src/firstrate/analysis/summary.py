@@ -1,4 +1,4 @@
-"""`summary.csv`: each method's mean over users, with its 95% interval, from the scores alone."""
+"""`summary.csv`: each method's mean over users, with its 95% interval."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from firstrate.analysis.columns import find_axes, read_user_means
+from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import Sample
 from firstrate.safe_csv import write_csv
 
@@ -15,20 +15,18 @@ COLUMNS = ["variant", "size", "method", "metric", "mean", "ci_low", "ci_high", "
 
 
 def write_summary(results: Path) -> None:
-    write_csv(results / "summary.csv", COLUMNS, _rows(results / "scores.parquet"))
+    write_csv(results / "summary.csv", COLUMNS, _rows(Scores(results)))
 
 
-def _rows(scores_file: Path) -> Iterator[list[Any]]:
-    axes = find_axes(scores_file)
-    values = read_user_means(scores_file, axes)
-    for (v, variant), (m, metric) in product(enumerate(axes.variant), enumerate(axes.metric)):
-        sample = Sample.of(values[v, m])
+def _rows(scores: Scores) -> Iterator[list[Any]]:
+    for variant, metric in product(scores.variants, scores.study.metrics.values()):
+        sample = Sample.of(scores.block(variant, metric.name))
         low, high = sample.interval()
         # One user says nothing about the others: the interval is every possible value.
-        low = np.where(sample.users > 1, low, 0.0)
-        high = np.where(sample.users > 1, high, np.inf if metric == "mae" else 1.0)
+        low = np.where(sample.users > 1, low, metric.low)
+        high = np.where(sample.users > 1, high, metric.high)
         columns = (column.ravel().tolist() for column in (sample.mean, low, high, sample.users))
-        cells = product(axes.size, axes.method)
+        cells = product(scores.sizes, scores.methods)
         for (size, method), *numbers in zip(cells, *columns, strict=True):
             if numbers[-1]:
-                yield [variant, size, method, metric, *numbers]
+                yield [variant, size, method, metric.name, *numbers]

@@ -8,7 +8,7 @@ import numpy as np
 
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, Floats, Sample, average, ratio_interval
-from firstrate.analysis.study import direction, spans
+from firstrate.analysis.study import spans
 
 SUPPORTED, CONTRADICTED, INCONCLUSIVE = "supported", "contradicted", "inconclusive"
 NOT_TESTED = "not tested by this run"
@@ -105,7 +105,7 @@ def _paired_scores(
     pairs = [(named[a], named[b]) for a, b in comparison.pairs if a in named and b in named]
     wanted = comparison.sizes, comparison.rival_sizes or comparison.sizes
     sizes = [[size for size in scores.sizes if size in span] for span in wanted]
-    if not (pairs and all(sizes)):
+    if not (pairs and all(sizes) and metric in scores.metrics):
         return None
     ours, theirs = (
         average(np.array([scores.pooled(variant, m, at, metric) for m in methods]), axis=0)
@@ -113,14 +113,15 @@ def _paired_scores(
     )
     both = ~np.isnan(ours + theirs)
     where = " against ".join(dict.fromkeys(map(spans, sizes)))
-    facts = {"metric": metric, "sizes": where, "pairs": pairs}
+    facts: dict[str, Any] = {"metric": metric, "sizes": where, "pairs": pairs}
+    facts["direction"] = scores.study.metrics[metric].direction
     return (ours[both], theirs[both], facts) if both.any() else None
 
 
 def _measure(
     comparison: Comparison, ours: Floats, theirs: Floats, facts: dict[str, Any], alpha: float
 ) -> dict[str, Any]:
-    sign = direction(facts["metric"])
+    sign = facts["direction"]
     verdicts = []
     for bound, side in ((comparison.floor, 1), (comparison.ceiling, -1)):
         if bound is not None:

@@ -11,7 +11,6 @@ from firstrate.analysis.comparisons import compare
 from firstrate.analysis.leaders import Standing, standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA
-from firstrate.analysis.study import metric_title
 from firstrate.report import focus
 from firstrate.report.table import INTERVAL, RATINGS, Column, Table, is_missing, number, some_names
 
@@ -42,8 +41,8 @@ class Advice:
         }
 
     def _row(self, place: Standing) -> dict[str, Any]:
-        largest = self.scores.study.largest_score(self.scores.study.metric)
-        low, high = (number(end, ".3f") for end in np.clip(place.interval, 0, largest))
+        metric = self.scores.study.main_metric
+        low, high = (number(end, ".3f") for end in np.clip(place.interval, metric.low, metric.high))
         row: dict[str, Any] = {
             "size": place.size,
             "method": place.ranking[0],
@@ -71,7 +70,7 @@ class Advice:
             yield self._ranges()
 
     def _leaders(self, name: str, title: str, standings: list[Standing]) -> Table:
-        score = Column(metric_title(self.scores.study.metric))
+        score = Column(self.scores.study.main_metric.title)
         columns = [RATINGS, Column("Best", "method"), score, INTERVAL, Column("Tied", "names")]
         rows = [[p.size, p.ranking[0], p.mean, p.interval, p.tied] for p in standings]
         return Table(name, "leaders", title, TIED, columns, rows, folded=True)
@@ -84,12 +83,12 @@ class Advice:
         def pattern(place: Standing) -> tuple[str, str, list[str]]:
             row = zip(scores.methods, p[scores.sizes.index(place.size)], strict=True)
             similar = [method for method, value in row if value >= ALPHA and method != baseline]
-            return place.ranking[0], place.ranking[1], similar if study.is_content else []
+            return place.ranking[0], place.ranking[1], similar if study.paper == "hypercube" else []
 
         columns = [Column("From", "count"), Column("To", "count"), Column("Best", "method")]
         columns += [Column("Second", "method"), Column("Tied with the best", "names")]
         caption = f"Ranges of the number of ratings with one outcome. {TIED}"
-        if study.is_content:
+        if study.paper == "hypercube":
             columns.append(Column(f"Similar to {baseline}", "names"))
             caption += " Similar means that an uncorrected paired t-test finds no difference, as "
             caption += "in the paper's Tables 5 and 8."

@@ -149,7 +149,7 @@ def curves(
     figure, axes = frame(x_title, y_title, labels)
     x = np.array(sizes, float)
     few = len(sizes) <= MAX_MARKED_SIZES
-    logarithmic = few and len(sizes) > 2 and np.diff(x).max() >= 5 * np.diff(x).min()
+    logarithmic = few and len(sizes) > 2 and x[0] > 0 and np.diff(x).max() >= 5 * np.diff(x).min()
     if logarithmic:
         axes.set_xscale("log")
         plain_ticks(axes.xaxis)

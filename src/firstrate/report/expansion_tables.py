@@ -8,12 +8,11 @@ import numpy as np
 from firstrate.analysis.comparisons import compare
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, average
-from firstrate.analysis.study import joined, metric_title, spelling
+from firstrate.analysis.study import joined, spelling
 from firstrate.report import focus
 from firstrate.report.score_tables import STARRED, is_best, places
 from firstrate.report.table import Column, Table
 
-METRICS = ("p@5", "ap")
 # Row title -> column title -> the method in that cell, in its standard spelling.
 Grid = dict[str, dict[str, str]]
 Step = tuple[str, int]
@@ -83,17 +82,23 @@ def _table(scores: Scores, variant: str, name: str, title: str, number: int, gri
     cells = np.array([[index.get(row.get(h, ""), -1) for h in headings] for row in grid.values()])
     at = scores.sizes.index(size)
     blocks, references = [], []
-    for metric in METRICS:
+    for metric in scores.metrics[:2]:
         tests = compare(scores, variant, metric, baseline)
         all_means = average(scores.block(variant, metric)[at])
         means, p_paper, p_holm = (
             np.where(cells < 0, np.nan, values[cells])
             for values in (all_means, tests.p_paper[at], tests.p_holm[at])
         )
-        blocks.append((means, is_best(means, metric, None), p_paper < ALPHA, p_holm < ALPHA))
-        references.append(f"{metric_title(metric)} {all_means[scores.methods.index(baseline)]:.4f}")
+        blocks.append(
+            (means, is_best(means, study.metrics[metric], None), p_paper < ALPHA, p_holm < ALPHA)
+        )
+        references.append(
+            f"{study.metrics[metric].title} {all_means[scores.methods.index(baseline)]:.4f}"
+        )
     means, *masks = map(np.hstack, zip(*blocks, strict=True))
-    columns = [Column(f"{metric_title(m)}, {h}") for m, h in product(METRICS, headings)]
+    columns = [
+        Column(f"{study.metrics[m].title}, {h}") for m, h in product(scores.metrics[:2], headings)
+    ]
     return Table(
         name,
         "expansions",

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from firstrate.analysis.hope_claims import LOCAL, PAIRS, serial
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import Sample
-from firstrate.analysis.study import metric_title, which_is_better
+from firstrate.analysis.study import MetricFacts
+from firstrate.errors import InputError, suggest
 from firstrate.files import atomic, write_json
 from firstrate.report import focus
 from firstrate.report.charts import Series, curves, dots, house_style, save, shortened
@@ -48,12 +49,27 @@ def write_figures(results: Path, folder: Path) -> None:
         write_json(scratch / "figures.json", manifest)
 
 
-def _axis_title(metric: str) -> str:
-    return f"{metric_title(metric)} ({which_is_better(metric)})"
+def learning_curve(scores: Scores, metric: str | None = None, variant: str | None = None) -> Figure:
+    """The leading methods' means by size, in the main metric and variant by default."""
+    variant = scores.study.main_variant if variant is None else variant
+    for name, known in (
+        (metric or scores.study.metric, scores.metrics),
+        (variant, scores.variants),
+    ):
+        if name not in known:
+            raise InputError(f"The study has no '{name}'. {suggest(name, known)}")
+    if not scores.scored_sizes(variant):
+        raise InputError("No user could be scored, so there is nothing to draw.")
+    with house_style():
+        return _curves(scores, variant, focus.featured(scores, variant), metric)
+
+
+def _axis_title(metric: MetricFacts) -> str:
+    return f"{metric.title} ({metric.better})"
 
 
 def _size_title(scores: Scores) -> str:
-    return f"Ratings from the new user ({scores.study.size_symbol})"
+    return f"Number of {scores.study.about['size_noun']} ({scores.study.size_symbol})"
 
 
 def _curves(
@@ -73,9 +89,9 @@ def _curves(
         )
         for method in methods
     ]
-    y_title = _axis_title(metric or scores.study.metric)
+    y_title = _axis_title(scores.study.metrics[metric or scores.study.metric])
     if against:
-        y_title = f"{metric_title(scores.study.metric)} minus {shortened(against, 22)}'s"
+        y_title = f"{scores.study.main_metric.title} minus {shortened(against, 22)}'s"
     return curves(sizes, series, _size_title(scores), y_title, zero=bool(against))
 
 
@@ -85,7 +101,7 @@ def _drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
     if len(methods) < len(scores.methods):
         caption += f" {len(methods)} of {len(scores.methods)} methods: the leaders, the baseline "
         caption += "and the best of each kind."
-    title = f"{metric_title(study.metric)} as ratings come in"
+    title = f"{study.main_metric.title} as ratings come in"
     yield Drawing("learning-curve", "answer", title, caption, _curves(scores, variant, methods))
     if variant != study.main_variant and len(scores.variants) > MAX_FULLY_DRAWN_VARIANTS:
         return
@@ -100,11 +116,9 @@ def _drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
             "apart, so judge a gap here and not by the overlap of learning curves.",
             _curves(scores, variant, rivals, against=leader),
         )
-    if study.is_content:
+    if study.paper == "hypercube":
         yield from _hypercube_drawings(scores, variant, methods)
-    else:
-        figure = _curves(scores, variant, methods, "ap")
-        yield Drawing("learning-curve-map", "scores", "MAP as ratings come in", caption, figure)
+    if study.shows("expansions"):
         yield from _serial_drawings(scores, variant)
     if variant == study.main_variant and len(scores.variants) > 1:
         yield from _variant_drawings(scores)
@@ -127,11 +141,11 @@ def _serial_drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
     for name, (title, number, family) in SERIAL_FAMILIES.items():
         if methods := focus.present(scores.study, family):
             methods += focus.present(scores.study, ["mr5", "knn"])
-            for metric, ending in (("p@5", "p-at-5"), ("ap", "map")):
+            for metric, ending in ((m, m.replace("@", "-at-")) for m in scores.metrics[:2]):
                 yield Drawing(
                     f"{name}-{ending}",
                     "expansions",
-                    f"{title}: {metric_title(metric)}",
+                    f"{title}: {scores.study.metrics[metric].title}",
                     f"{INTERVALS} As the paper's Figure {number}.",
                     _curves(scores, variant, methods, metric),
                 )
@@ -147,9 +161,9 @@ def _variant_drawings(scores: Scores) -> Iterator[Drawing]:
 
     methods = focus.featured(scores, study.main_variant, 5)
     series = [Series(m, colour(m), Sample.of(across(m, scores.sizes))) for m in methods]
-    title, caption = f"{metric_title(study.metric)} by {keys}", f"{INTERVALS} All sizes averaged."
+    title, caption = f"{study.main_metric.title} by {keys}", f"{INTERVALS} All sizes averaged."
     yield Drawing(
-        "variants", "variants", title, caption, dots(rows, series, _axis_title(study.metric))
+        "variants", "variants", title, caption, dots(rows, series, _axis_title(study.main_metric))
     )
 
     if "knn" in study.named and (expansions := focus.featured_expansions(study)):
@@ -164,5 +178,5 @@ def _variant_drawings(scores: Scores) -> Iterator[Drawing]:
         blocks = (scores.block(variant)[:, scores.methods.index(method)] for variant in variants)
         # These lines are variants of one method, so its own colour would not tell them apart.
         series = list(map(Series, rows, VARIANT_COLOURS, map(Sample.of, blocks)))
-        figure = curves(scores.sizes, series, _size_title(scores), _axis_title(study.metric))
+        figure = curves(scores.sizes, series, _size_title(scores), _axis_title(study.main_metric))
         yield Drawing("variant-curves", "variants", f"{method} by {keys}", INTERVALS, figure)

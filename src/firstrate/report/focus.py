@@ -25,7 +25,7 @@ def landmarks(sizes: Sequence[int], most: int = 6) -> list[int]:
     while len(chosen) < most:
         rest = [size for size in sizes if size not in chosen]
         rest = [size for size in rest if size in _ROUND_SIZES] or rest
-        gaps = abs(np.log(rest)[:, None] - np.log(sorted(chosen))).min(axis=1)
+        gaps = abs(np.log1p(rest)[:, None] - np.log1p(sorted(chosen))).min(axis=1)
         chosen.add(rest[int(gaps.argmax())])
     return sorted(chosen)
 
@@ -33,7 +33,7 @@ def landmarks(sizes: Sequence[int], most: int = 6) -> list[int]:
 def paper_size(scores: Scores, variant: str) -> int:
     """Where the paper's one-size tables stand: the largest ℓ, or N = 2 or the smallest."""
     sizes = scores.scored_sizes(variant)
-    if scores.study.is_content:
+    if scores.study.paper == "hypercube":
         return sizes[-1]
     return 2 if 2 in sizes else sizes[0]
 

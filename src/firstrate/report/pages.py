@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from firstrate.analysis.study import Study, metric_title, spans
+from firstrate.analysis.study import Study, spans
 from firstrate.files import atomic, read_json, write_text
 from firstrate.report.colours import colour
 from firstrate.report.readings import readings
@@ -28,6 +28,10 @@ class StudyPages:
         self.readings = readings(self.study)
         tables = read_json(reports / self.folder / "tables" / "tables.json")
         figures = read_json(reports / self.folder / "figures" / "figures.json")
+        judged = self.claims["variants"] or [
+            {"variant": variant, "claims": [], "yardsticks": []}
+            for variant in self.study.main_first
+        ]
         self.variants = [
             tables[verdicts["variant"]]
             | verdicts
@@ -36,9 +40,9 @@ class StudyPages:
                 "tally": Counter(claim["verdict"] for claim in verdicts["claims"]),
                 "page": f"pages/variant-{place}-{name}.html" if place > 1 else self.page,
             }
-            for place, verdicts in enumerate(self.claims["variants"], 1)
+            for place, verdicts in enumerate(judged, 1)
         ]
-        marked = self.study.is_content
+        marked = self.study.private
         self.shared = set(self.study.methods) - set(self.study.private) if marked else set()
 
     @property
@@ -56,7 +60,6 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "colour": colour,
-        "metric": metric_title,
         "number": number,
         "signed": signed,
         "spans": spans,
@@ -91,6 +94,8 @@ def write_pages(
     _remove_others(reports / "studies", studies, "tables/tables.json", "figures/figures.json")
     _remove_others(reports / "data", datasets, "card.json")
     render(reports, "index.html", "index.html")
+    answers = ("\n".join(entry.variants[0]["lines"]) + "\n" for entry in shown)
+    write_text(reports / "answer.txt", "\n".join(answers))
 
 
 def _remove_others(parent: Path, kept: Collection[str], *manifests: str) -> None:

@@ -8,7 +8,7 @@ def _values(study: Study, key: str) -> str:
 
 
 def readings(study: Study) -> list[str]:
-    return _content(study) if study.is_content else _given_n(study)
+    return {"hypercube": _content, "hope": _given_n}[study.paper](study) if study.paper else []
 
 
 def _content(study: Study) -> list[str]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from firstrate.analysis.comparisons import Tests, compare
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
-from firstrate.analysis.study import direction, metric_title, which_is_better
+from firstrate.analysis.study import MetricFacts
 from firstrate.report import focus
 from firstrate.report.table import DIFFERENCE, METHOD, P_VALUES, RATINGS, Column, Table
 
@@ -23,8 +23,8 @@ def places(mask: NDArray[np.bool_], keys: int = 1) -> set[tuple[int, int]]:
     return {(row, column + keys) for row, column in np.argwhere(mask).tolist()}
 
 
-def is_best(means: Floats, metric: str, axis: int | None = -1) -> NDArray[np.bool_]:
-    merit = np.nan_to_num(direction(metric) * means, nan=-np.inf)
+def is_best(means: Floats, metric: MetricFacts, axis: int | None = -1) -> NDArray[np.bool_]:
+    merit = np.nan_to_num(metric.direction * means, nan=-np.inf)
     return (merit >= merit.max(axis, keepdims=True) - NOISE) & ~np.isnan(means)
 
 
@@ -33,8 +33,8 @@ def score_tables(scores: Scores, variant: str) -> Iterator[Table]:
         yield _by_size(scores, variant, metric)
     if len(scores.methods) > 1:
         yield _pairwise(scores, variant)
-        if scores.study.is_content:
-            yield _by_size(scores, variant, "mae", unpaired=True)
+        if scores.study.paper == "hypercube":
+            yield _by_size(scores, variant, scores.study.metric, unpaired=True)
         for place, baseline in enumerate(scores.study.baselines):
             yield _against(scores, variant, baseline, place)
 
@@ -45,10 +45,10 @@ def _by_size(scores: Scores, variant: str, metric: str, unpaired: bool = False) 
     shown = np.ix_(list(map(scores.sizes.index, sizes)), list(map(scores.methods.index, methods)))
     means = average(scores.block(variant, metric))[shown]
     tests = compare(scores, variant, metric, baseline)
-    masks = {"best": is_best(means, metric)}
+    masks = {"best": is_best(means, study.metrics[metric])}
     name, section = f"{metric.replace('@', '-at-')}-by-size", "scores"
-    title = f"{metric_title(metric)} by number of ratings"
-    caption = f"Means over users; {which_is_better(metric)}. The best at each size is bold. "
+    title = f"{study.metrics[metric].title} by number of ratings"
+    caption = f"Means over users; {study.metrics[metric].better}. The best at each size is bold. "
     if unpaired:
         name, section, title = f"{name}-unpaired", "tests", f"Alternative test: {title}"
         masks["shaded"] = tests.p_unpaired[shown] < ALPHA
@@ -59,7 +59,7 @@ def _by_size(scores: Scores, variant: str, metric: str, unpaired: bool = False) 
         )
     else:
         masks |= {"shaded": tests.p_paper[shown] < ALPHA, "starred": tests.p_holm[shown] < ALPHA}
-        if study.is_content:
+        if study.about["paper_test"] == "two-sided":
             caption += f"Shaded: differs from {baseline} by an uncorrected paired t-test, as in "
             caption += f"the paper's Tables 4, 7 and 9. {STARRED}"
         else:
@@ -97,7 +97,7 @@ def _pairwise(scores: Scores, variant: str) -> Table:
         "pairwise",
         "tests",
         f"Method against method at {scores.study.size_symbol} = {size}",
-        f"The p of a two-sided paired t-test on {metric_title(scores.study.metric)} for {which}, "
+        f"The p of a two-sided paired t-test on {scores.study.main_metric.title} for {which}, "
         "best first. Shaded: below 0.05 (a + in the hypercube paper's Table 3). A star: also "
         "after Holm's correction over all pairs of the study's methods.",
         [METHOD, *(Column(method, "p") for method in methods[:-1])],
@@ -115,16 +115,18 @@ def _against(scores: Scores, variant: str, baseline: str, place: int) -> Table:
         if method != baseline:
             at = scores.sizes.index(size), scores.methods.index(method)
             test = Tests(*(column[at] for column in tests))
-            other = test.p_unpaired if study.is_content else test.p_paper
+            other = test.p_unpaired if study.about["paper_test"] == "two-sided" else test.p_paper
             difference = test.difference, (test.ci_low, test.ci_high), test.effect_size
             rows.append([method, size, *difference, test.p, test.p_holm, other])
-    other_test = Column("p (unpaired)" if study.is_content else "p (one-sided)", "p")
-    papers = "p is also" if study.is_content else "The one-sided p is"
+    other_test = Column(
+        "p (unpaired)" if study.about["paper_test"] == "two-sided" else "p (one-sided)", "p"
+    )
+    papers = "p is also" if study.about["paper_test"] == "two-sided" else "The one-sided p is"
     return Table(
         f"against-baseline-{place + 1}",
         "tests",
         f"Every method against {baseline}",
-        f"{metric_title(study.metric)} minus that of {baseline}, user by user. The effect size is "
+        f"{study.main_metric.title} minus that of {baseline}, user by user. The effect size is "
         f"Cohen's d for pairs. {papers} the paper's own test. Shaded: significant after Holm's "
         "correction. tests.csv has every size and metric.",
         [METHOD, RATINGS, *DIFFERENCE, Column("Effect size", "brief"), *P_VALUES, other_test],

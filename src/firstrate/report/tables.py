@@ -10,10 +10,10 @@ from firstrate.analysis.claims import judge_study
 from firstrate.analysis.costs import Cost, read_costs
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
-from firstrate.analysis.study import metric_title
 from firstrate.files import atomic, write_text
 from firstrate.report import focus
 from firstrate.report.advice import Advice
+from firstrate.report.answer import answer_lines
 from firstrate.report.claim_tables import claim_tables, verdicts_by_variant
 from firstrate.report.expansion_tables import expansion_tables
 from firstrate.report.score_tables import score_tables
@@ -36,10 +36,9 @@ def write_tables(results: Path, folder: Path) -> None:
     study, costs = scores.study, read_costs(scores.study)
     manifest, judged = {}, judge_study(scores)["variants"]
     with atomic(folder) as scratch:
-        for verdicts in judged:
-            variant = verdicts["variant"]
-            tables, first_screen = list(claim_tables(verdicts)), None
-            if not study.is_content:
+        for place, variant in enumerate(study.main_first):
+            tables, first_screen = list(claim_tables(judged[place])) if judged else [], None
+            if not study.shows("users"):
                 tables.append(left_out(scores, variant))
             if variant == study.main_variant:
                 tables.append(described_users(scores))
@@ -53,14 +52,15 @@ def write_tables(results: Path, folder: Path) -> None:
             suffix = focus.file_suffix(study, variant)
             saved = [save_table(table, scratch, suffix) for table in tables]
             manifest[variant] = {"advice": first_screen, "tables": saved}
+        manifest[study.main_variant]["lines"] = answer_lines(scores)
         write_text(scratch / "tables.json", json.dumps(manifest))
 
 
 def _results(scores: Scores, variant: str) -> Iterator[Table]:
     yield from score_tables(scores, variant)
-    if scores.study.is_content:
+    if scores.study.shows("users"):
         yield user_errors(scores, variant)
-    else:
+    if scores.study.shows("expansions"):
         yield from expansion_tables(scores, variant)
     if variant == scores.study.main_variant:
         yield from variant_tables(scores)
@@ -69,14 +69,14 @@ def _results(scores: Scores, variant: str) -> Iterator[Table]:
 def _cost(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost]) -> Table:
     study = scores.study
     means = average(average(scores.block(variant)), axis=0)
-    columns = [METHOD, Column("Kind", "text"), Column(metric_title(study.metric))]
+    columns = [METHOD, Column("Kind", "text"), Column(study.main_metric.title)]
     columns += [Column("Cells", "count")]
     columns += [Column(title, "time") for title in ("Median ms", "Mean ms", "Total s")]
     caption = (
         "The score is averaged over all sizes. A cell is one user, fold and size; its time is "
         "from the machine that ran the study."
     )
-    if not study.is_content:
+    if not study.shows("solves"):
         caption += " Training on the other users, done once a fold, is not included."
     if any(sum(cost.solves) for cost in costs.values()):
         columns += [Column("Proved optimal", "share")]

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from firstrate.analysis.columns import read_columns
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
 from firstrate.report import focus
@@ -14,9 +13,9 @@ USER = Column("User", "text")
 
 def described_users(scores: Scores) -> Table:
     study = scores.study
-    users = read_columns(study.results / "users.parquet")
+    users = scores.user_facts
     columns = {"user": USER, "ratings": RATINGS}
-    if study.is_content:
+    if study.shows("users"):
         columns["attributes"] = Column("Attributes", "count")
     columns |= {"mean": Column("Mean", "brief"), "std": Column("Deviation", "brief")}
     for key in users:
@@ -25,7 +24,7 @@ def described_users(scores: Scores) -> Table:
     by_user = {row[0]: list(row) for row in zip(*(users[key] for key in columns), strict=True)}
     rows = [by_user[user] for user in scores.users]
     caption = "Each evaluated user's ratings in this study, and how many lie at each level."
-    if study.is_content:
+    if study.shows("users"):
         caption += " As the paper's Tables 1 and 6."
     return Table("users", "users", "The users", caption, list(columns.values()), rows)
 
@@ -45,13 +44,13 @@ def user_errors(scores: Scores, variant: str) -> Table:
             [key, *row]
             for key, row in zip(["(average)", *scores.users], errors.tolist(), strict=True)
         ],
-        {"best": places(is_best(errors, "mae"))},
+        {"best": places(is_best(errors, scores.study.main_metric))},
     )
 
 
 def left_out(scores: Scores, variant: str) -> Table:
     scored = (~np.isnan(scores.block(variant))).any(axis=1).sum(axis=1).tolist()
-    drawn = scores.study.facts["users"]
+    drawn = scores.study.data(variant)["users"]
     return Table(
         "left-out",
         "users",

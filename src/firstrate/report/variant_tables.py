@@ -9,7 +9,6 @@ import numpy as np
 from firstrate.analysis.leaders import standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
-from firstrate.analysis.study import metric_title
 from firstrate.report import focus
 from firstrate.report.advice import TIED
 from firstrate.report.score_tables import is_best, places
@@ -20,7 +19,7 @@ RANDOM_QUESTIONS = 10
 
 def variant_tables(scores: Scores) -> Iterator[Table]:
     study = scores.study
-    if "ask" in study.swept:
+    if "ask" in study.swept and not study.shows("questions"):
         yield from _questions(scores)
     if "knn" in study.named and focus.featured_expansions(study):
         yield _expansion_gain(scores)
@@ -111,11 +110,11 @@ def _means(scores: Scores) -> Table:
     return Table(
         "variant-means",
         "variants",
-        f"{metric_title(study.metric)} by {' and '.join(study.swept)}",
+        f"{study.main_metric.title} by {' and '.join(study.swept)}",
         "Averaged over all sizes. Each method's best variant is bold.",
         [METHOD, *(Column(focus.short_label(study, variant)) for variant in study.main_first)],
         [[method, *row] for method, row in zip(methods, means.tolist(), strict=True)],
-        {"best": places(is_best(means, study.metric))},
+        {"best": places(is_best(means, study.main_metric))},
     )
 
 
@@ -126,7 +125,7 @@ def _leaders(scores: Scores) -> Table:
             place = standing(scores, variant, size)
             label = focus.short_label(scores.study, variant)
             rows.append([size, label, place.ranking[0], place.mean, place.tied])
-    score = Column(metric_title(scores.study.metric))
+    score = Column(scores.study.main_metric.title)
     columns = [RATINGS, VARIANT, Column("Best", "method"), score, Column("Tied", "names")]
     title = "The best method in each variant"
     return Table("variant-leaders", "variants", title, TIED, columns, rows, keys=2, folded=True)
@@ -140,7 +139,7 @@ def _differences(scores: Scores) -> Table:
         "variant-tests",
         "variants",
         f"Each variant against {main}",
-        f"The paired difference in {metric_title(study.metric)}, averaged over all sizes.",
+        f"The paired difference in {study.main_metric.title}, averaged over all sizes.",
         [METHOD, VARIANT],
         [[method, focus.short_label(study, variant)] for method, variant in cells],
         keys=2,

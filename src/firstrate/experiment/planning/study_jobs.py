@@ -72,7 +72,7 @@ def plan_study(
     gather = job("gather", layout, {"shards": shards}, context=taken)
     sources: Inputs = {"prepared": data.prepare, "attributes": data.binarize, "split": split}
     describe = job("describe", _description(study, experiment), sources | {"scores": gather})
-    summarise = job("summarise", {}, {"scores": gather})
+    summarise = job("summarise", {}, {"scores": gather, "study": describe})
     test = job("test", {}, {"scores": gather, "study": describe})
     results: Inputs = {"scores": gather, "study": describe, "summary": summarise, "tests": test}
     published = [gather, describe, summarise, test]
