@@ -22,10 +22,10 @@ def content_methods(study: ContentStudy) -> dict[str, Recipe]:
         "nb": Recipe(
             "firstrate.content.baselines.naive_bayes", "NaiveBayesRegressor", {}, "baseline"
         ),
-        "rf": Recipe("sklearn.ensemble", "RandomForestRegressor", {}, "baseline", 0.045),
+        "rf": Recipe("firstrate.content.baselines.forest", "Forest", {}, "baseline", 0.002),
         "svr": Recipe("sklearn.svm", "SVR", {}, "baseline"),
         "dt": Recipe("sklearn.tree", "DecisionTreeRegressor", {}, "baseline"),
-        "nn": Recipe("sklearn.neural_network", "MLPRegressor", {}, "baseline", 0.03),
+        "nn": Recipe("firstrate.content.baselines.network", "Network", {}, "baseline", 0.003),
         "constant": Recipe(yardsticks, "Constant", {}, "yardstick", 0.0001),
         "mean": Recipe(yardsticks, "ShrunkMean", {"imaginary_ratings": 0}, "yardstick", 0.0001),
         "shrunk": Recipe(yardsticks, "ShrunkMean", {"imaginary_ratings": 3}, "yardstick", 0.0001),
@@ -33,7 +33,7 @@ def content_methods(study: ContentStudy) -> dict[str, Recipe]:
         "bayes_prior": Recipe(
             "firstrate.content.bayes_prior", "PriorBayesRegressor", {}, "ours", needs="prior"
         ),
-        "hybrid": Recipe("firstrate.content.hybrid", "HybridRegressor", hybrid, "ours", 0.02),
+        "hybrid": Recipe("firstrate.content.hybrid", "HybridRegressor", hybrid, "ours", 0.002),
     }
 
 

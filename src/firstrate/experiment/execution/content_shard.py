@@ -26,10 +26,6 @@ def evaluate_shard(task: Task) -> pd.DataFrame:
         prior=_prior_rows(task.inputs["prior"]) if "prior" in task.inputs else None,
         **task.settings,
     )
-    if recipe.role == "baseline" or name == "hybrid":
-        from firstrate.content.overhead import trim_overhead
-
-        trim_overhead()
     return protocol.evaluate(read_split(task), task.context["sizes"])
 
 
