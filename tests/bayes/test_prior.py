@@ -1,3 +1,4 @@
+import tracemalloc
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from firstrate.content import prior
 from firstrate.content.bayes import BayesRegressor
 from firstrate.content.bayes_prior import PriorBayesRegressor
+from firstrate.content.inference import aggregates
 from firstrate.content.inference.liking import to_rating
 from firstrate.content.prior import MIN_RATERS, CrossFitted, learn_prior, write_cross_fitted
 from firstrate.datasets.data import ItemAttributes, Ratings
@@ -71,6 +73,24 @@ def test_tiny_and_constant_data_give_a_finite_prior(users, items, width):
     assert np.isfinite(
         learn_prior(ratings, np.ones((items, width), np.uint8), SCALE, 0).table
     ).all()
+
+
+def test_the_ridge_on_traits_is_the_one_that_an_inverse_gives():
+    random = np.random.default_rng(0)
+    columns = aggregates.traits(random.random((80, 200)) < 0.1, random.normal(size=80))
+    weights, targets = random.uniform(0, 6, 80), random.normal(size=80)
+    dense = columns.toarray()
+    gram = dense.T @ (weights[:, None] * dense) + np.eye(dense.shape[1])
+    expected = dense @ np.linalg.solve(gram, targets @ dense)
+    np.testing.assert_allclose(aggregates._ridge(columns, weights)(targets), expected, atol=1e-9)
+
+
+def test_memory_does_not_grow_with_the_square_of_the_attributes(world):
+    tracemalloc.start()
+    learn_prior(world.ratings, np.eye(60, 5_000, dtype=np.uint8), SCALE, 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5_000**2
 
 
 def test_a_user_never_contributes_to_their_own_prior(world, tmp_path):

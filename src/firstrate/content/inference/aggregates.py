@@ -1,10 +1,12 @@
 """The numerical steps that reduce everyone's ratings to a few numbers an item."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, cg
 
 from firstrate.content.inference.belief import NOISE, UNSEEN_ATTRIBUTES
 from firstrate.content.inference.liking import Floats
@@ -39,18 +41,23 @@ class Biases(NamedTuple):
 
 def traits(attributes: NDArray[np.uint8], popularity: Floats) -> sparse.csr_array:
     """What predicts an item's bias, each column scaled by how much it may matter."""
-    flags = sparse.csr_array(attributes).astype(np.float64)
-    counts = flags.sum(axis=1)
-    tags = sparse.diags_array(0.18 / np.sqrt(counts + UNSEEN_ATTRIBUTES)) @ flags
+    tags = sparse.csr_array(attributes).astype(np.float64)
+    counts = np.diff(tags.indptr)
+    tags.data *= np.repeat(0.18 / np.sqrt(counts + UNSEEN_ATTRIBUTES), counts)
     richness = np.log(np.hypot(counts, 25) / 25)
     general = np.column_stack([np.full(len(counts), 3.0), 0.5 * popularity, 0.1 * popularity**2])
-    return sparse.hstack([general, richness[:, None], tags], format="csr")
+    return sparse.hstack([sparse.csr_array(np.c_[general, richness]), tags], format="csr")
 
 
-def _smoother(columns: sparse.csr_array, weights: Floats) -> Floats:
-    """The inverse that a weighted ridge regression on `columns` needs."""
-    gram = (columns.T @ sparse.diags_array(weights) @ columns).toarray()
-    return np.linalg.inv(gram + np.eye(len(gram)))
+def _ridge(columns: sparse.csr_array, weights: Floats) -> Callable[[Floats], Floats]:
+    """A function from weighted targets to the fitted values of a weighted ridge regression.
+
+    Conjugate gradients cost what `columns` has entries. An inverse would cost its width cubed.
+    """
+    rows, shape = columns.T, (columns.shape[1],) * 2
+    gram = LinearOperator(shape, lambda x: rows @ (weights * (columns @ x)) + x, dtype=np.float64)
+    scaling = sparse.diags_array(1 / (rows.power(2) @ weights + 1))
+    return lambda targets: columns @ cg(gram, rows @ targets, rtol=1e-13, M=scaling)[0]
 
 
 def fit_biases(data: Observed, item_traits: sparse.csr_array, start: float) -> Biases:
@@ -59,7 +66,7 @@ def fit_biases(data: Observed, item_traits: sparse.csr_array, start: float) -> B
     per_user, per_item = rated.sum(axis=1), rated.sum(axis=0)
     sums, squares = likings.sum(axis=1), likings.power(2).sum(axis=1)
     leaning = ITEM_SHRINKAGE / (per_item + ITEM_SHRINKAGE)
-    smoother = _smoother(item_traits, per_item * leaning)
+    smoothed = _ridge(item_traits, per_item * leaning)
     item = np.full(rated.shape[1], start)
     for _ in range(ROUNDS):
         excess = sums - rated @ item
@@ -75,7 +82,7 @@ def fit_biases(data: Observed, item_traits: sparse.csr_array, start: float) -> B
         mass = weight @ rated
         total = weight @ likings - (weight * user) @ rated - start * mass
         targets = total / np.maximum(mass, 1e-12) * per_item * leaning
-        expected = item_traits @ (smoother @ (targets @ item_traits))
+        expected = smoothed(targets)
         item = start + (total + ITEM_SHRINKAGE * expected) / (mass + ITEM_SHRINKAGE)
     return Biases(item, noise / (mass + ITEM_SHRINKAGE), user, weight, noise)
 
@@ -112,7 +119,8 @@ def taste_factors(
     weight = biases.user_weight[:, None, None]
     mass = (biases.user_weight @ rated)[:, None]
     leaning = FACTOR_SHRINKAGE / (mass + FACTOR_SHRINKAGE)
-    smoother = _smoother(sparse.csr_array(item_traits), (mass * leaning).ravel())
+    gram = item_traits.T @ (mass * leaning * item_traits)
+    smoother = np.linalg.inv(gram + np.eye(len(gram)))
     identity = np.eye(count)
 
     def summed(matrix: sparse.sparray, blocks: Floats) -> Floats:
