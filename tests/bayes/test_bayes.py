@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from firstrate.content.bayes import BayesRegressor
 from firstrate.content.bayes_prior import PriorBayesRegressor
@@ -23,7 +24,7 @@ def items(count, width=12, seed=0):
     return (np.random.default_rng(seed).random((count, width)) < 0.3).astype(np.uint8)
 
 
-@given(st.sampled_from(SCALES), st.integers(0, 40), st.integers(0, 30), st.data())
+@given(st.sampled_from(SCALES), st.integers(1, 40), st.integers(1, 30), st.data())
 def test_predictions_are_finite_and_on_the_scale(scale, count, width, data):
     levels = data.draw(st.lists(st.integers(0, scale.levels - 1), min_size=count, max_size=count))
     model = BayesRegressor(scale).fit(
@@ -103,13 +104,27 @@ def test_the_prior_separates_items_that_look_alike():
     assert model.predict(X[1:], prior=prior[1:]).round().tolist() == [2, 5]
 
 
+def test_without_ratings_the_prior_still_orders_the_items():
+    X, prior = np.ones((2, 1)), np.array([[0.2, 0.001], [0.95, 0.001]])
+    model = PriorBayesRegressor().fit(X[:0], np.zeros(0), prior=prior[:0])
+    assert model.predict(X, prior=prior).round().tolist() == [2, 5]
+
+
+# The checks bring targets of their own, which the scale has to hold.
+@parametrize_with_checks([BayesRegressor(scale=(-1000, 1000, 1))])
+def test_passes_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
 def test_bad_input_is_named():
-    with pytest.raises(InputError, match="rating 9 is not between 1 and 5"):
+    with pytest.raises(InputError, match="rating 9 in row 1 is off the scale from 1 to 5"):
         BayesRegressor().fit(items(2), [4, 9])
-    with pytest.raises(InputError, match="rating nan"):
+    with pytest.raises(ValueError, match="y contains NaN"):
         BayesRegressor().fit(items(2), [4, np.nan])
-    with pytest.raises(InputError, match="2 items, but y has 1"):
+    with pytest.raises(ValueError, match="inconsistent numbers of samples"):
         BayesRegressor().fit(items(2), [4])
+    with pytest.raises(ValueError, match="0 sample"):
+        BayesRegressor().fit(items(0), np.zeros(0))
     with pytest.raises(NotFittedError):
         BayesRegressor().predict(items(2))
     with pytest.raises(ValueError, match="expecting 12 features"):

@@ -91,10 +91,7 @@ def test_column_names_are_checked_and_forgotten_on_a_refit():
     ("change", "message"),
     [
         ({"items": X * 2}, "must be 0 or 1, but row 0, column 1 holds 2"),
-        ({"items": np.where(X, np.nan, 0)}, "holds nan"),
         ({"ratings": np.r_[y[:-1], 6]}, "rating 6 in row 11 is off the scale from 0.5 to 5"),
-        ({"ratings": np.r_[np.inf, y[1:]]}, "rating inf in row 0"),
-        ({"ratings": np.r_[np.nan, y[1:]]}, "rating nan in row 0"),
         ({"scale": (5, 1, 1)}, "scale must be"),
         ({"scale": (1, 5)}, "scale must be"),
         ({"scale": (0, 5, 2)}, "scale must be"),
@@ -116,3 +113,7 @@ def test_misuse_gets_scikit_learns_errors():
         fitted(X[1:])
     with pytest.raises(ValueError, match="0 sample"):
         fitted(X[:0], y[:0])
+    with pytest.raises(ValueError, match="X contains NaN"):
+        fitted(np.where(X, np.nan, 0))
+    with pytest.raises(ValueError, match="y contains infinity"):
+        fitted(X, np.r_[np.inf, y[1:]])

@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.ensemble import RandomForestRegressor
 from sklearn.svm import SVR
 
+from firstrate.content.baselines.forest import Forest
 from firstrate.content.hypercube.regressor import HypercubeRegressor
 
 
@@ -39,6 +39,10 @@ class HybridRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
         return self.chosen_.predict(X)
 
+    def preference(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
+        """`predict` before any rounding to the grid."""
+        return getattr(self.chosen_, "preference", self.chosen_.predict)(X)
+
     def _choose(self, ratings: int) -> Any:
         if ratings <= self.switch:
             return HypercubeRegressor(
@@ -49,5 +53,5 @@ class HybridRegressor(RegressorMixin, BaseEstimator):
                 random_state=self.random_state,
             )
         if self.large == "rf":
-            return RandomForestRegressor(random_state=self.random_state)
+            return Forest(random_state=self.random_state)
         return SVR()

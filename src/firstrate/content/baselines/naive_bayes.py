@@ -1,5 +1,6 @@
 """The paper's naive Bayes baseline: a classifier over the rating levels."""
 
+import warnings
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,10 @@ class NaiveBayesRegressor(RegressorMixin, BaseEstimator):
         self.scale = scale
 
     def fit(self, X: NDArray[np.float64], y: NDArray[np.float64]) -> Self:
-        self.classifier_ = BernoulliNB().fit(X, Scale(*self.scale).level(y))
+        with warnings.catch_warnings():
+            # On a fine scale, most ratings have a level to themselves.
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            self.classifier_ = BernoulliNB().fit(X, Scale(*self.scale).level(y))
         return self
 
     def predict(self, X: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -25,37 +25,11 @@ def as_bits(X: Any) -> Bits:
     return np.ascontiguousarray(bits).view(np.uint8)
 
 
-def is_plain(array: Any, dimensions: int) -> bool:
-    plain = type(array) is np.ndarray and array.dtype.kind in "biuf"
-    return plain and array.ndim == dimensions and array.size > 0
-
-
-def checked_scale(given: Any) -> Scale:
-    try:
-        scale = Scale(*map(float, given))
-        if scale.span > 0 and scale.step > 0:
-            steps = scale.span / scale.step
-            if abs(steps - round(steps)) < 1e-6 < steps:
-                return scale
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(
-        f"scale must be (min, max, step) with whole steps from min up to max, not {given!r}."
-    )
-
-
 def target_distances(ratings: Floats, scale: Scale, width: int) -> Floats:
     """The distance that each rating stands for: 0 for the best, `width` for the worst."""
     last = scale.levels - 1
     steps_down = (scale.max - ratings) / scale.step
     # A rating such as 4.1 that passed through float32 is still on its grid.
-    nearest = np.rint(steps_down).clip(0, last)
+    nearest = np.rint(steps_down)
     steps_down = np.where(np.abs(steps_down - nearest) < 1e-5, nearest, steps_down)
-    inside = (steps_down >= 0) & (steps_down <= last)
-    if not inside.all():
-        row = int(np.argmin(inside))
-        raise InputError(
-            f"The rating {ratings[row]:g} in row {row} is off the scale from {scale.min:g} to "
-            f"{scale.max:g}. Pass the ratings' own scale as scale=(min, max, step)."
-        )
-    return steps_down * width / last
+    return steps_down.clip(0, last) * width / last

@@ -5,19 +5,18 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import check_random_state
 
-from firstrate.content.hypercube.inputs import as_bits, checked_scale, is_plain, target_distances
-from firstrate.content.hypercube.problem import Bits, Floats, Integers, Problem, Solution, distances
+from firstrate.content.estimator import RatingRegressor
+from firstrate.content.hypercube.inputs import as_bits, target_distances
+from firstrate.content.hypercube.problem import Floats, Integers, Problem, Solution, distances
 from firstrate.errors import InputError, suggest
 from firstrate.scale import Scale
 
 SOLVERS = ("fast", "scip")
 
 
-class HypercubeRegressor(RegressorMixin, BaseEstimator):
+class HypercubeRegressor(RatingRegressor):
     """A user as a vertex of the attribute hypercube: the nearer an item, the higher its rating.
 
     Parameters
@@ -68,12 +67,10 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to items x attributes of 0 and 1, and one rating an item."""
-        scale = checked_scale(self.scale)
         items, ratings = self._training_set(X, y)
-        targets = target_distances(ratings, scale, items.shape[1])
-        problem = Problem(items, targets, bool(self.dont_care))
-        solution = self._solve(problem, scale)
-        self.scale_ = scale
+        targets = target_distances(ratings, self.scale_, items.shape[1])
+        problem = Problem(as_bits(items), targets, bool(self.dont_care))
+        solution = self._solve(problem, self.scale_)
         self.vertex_ = solution.vertex
         self.status_ = solution.status
         self.optimal_ = solution.status == "optimal"
@@ -84,11 +81,7 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
 
     def distances(self, X: ArrayLike) -> Integers:
         """For each item, the number of attributes on which it goes against the user's taste."""
-        check_is_fitted(self, "vertex_")
-        unnamed = not hasattr(self, "feature_names_in_")
-        if not (unnamed and is_plain(X, 2) and np.shape(X)[1] == self.n_features_in_):
-            X = validate_data(self, X, reset=False, accept_sparse="csr")
-        return distances(as_bits(X), self.vertex_)
+        return distances(as_bits(self._items(X)), self.vertex_)
 
     def predict(self, X: ArrayLike) -> Floats:
         """Ratings on the scale's grid. A distance halfway between two gives the lower rating."""
@@ -96,20 +89,10 @@ class HypercubeRegressor(RegressorMixin, BaseEstimator):
         steps_down = (2 * apart * (scale.levels - 1) + width) // (2 * width)
         return np.round(scale.max - scale.step * steps_down, 9)
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.regressor_tags.poor_score = True
-        return tags
-
-    def _training_set(self, X: Any, y: Any) -> tuple[Bits, Floats]:
-        # scikit-learn's checks take longer than most solves, and plain arrays need none of them.
-        if is_plain(X, 2) and is_plain(y, 1) and len(X) == len(y):
-            self.n_features_in_ = X.shape[1]
-            self.__dict__.pop("feature_names_in_", None)
-        else:
-            X, y = validate_data(self, X, y, accept_sparse="csr", y_numeric=True)
-        return as_bits(X), np.asarray(y, dtype=np.float64)
+    def preference(self, X: ArrayLike) -> Floats:
+        """`predict` before it is rounded to the grid, so that fewer items tie."""
+        apart = self.distances(X)
+        return self.scale_.max - self.scale_.span * apart / self.n_features_in_
 
     def _solve(self, problem: Problem, scale: Scale) -> Solution:
         limit = self.time_limit

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
+from firstrate.content.estimator import on_scale
 from firstrate.content.hypercube.fast.groups import COORDINATES
 from firstrate.content.hypercube.fast.program import EFFECTS
 from firstrate.content.hypercube.fast.search import QUICK_ROUNDS, Search
@@ -49,7 +50,7 @@ def taste(model: HypercubeRegressor, X: ArrayLike, y: ArrayLike, limit: int = 10
     items, ratings, scale = as_bits(X), np.asarray(y, dtype=np.float64), model.scale_
     if ratings.ndim != 1 or items.shape != (len(ratings), len(model.vertex_)):
         raise InputError("Pass taste() the X and y that the model was fitted to.")
-    targets = target_distances(ratings, scale, items.shape[1])
+    targets = target_distances(on_scale(ratings, scale), scale, items.shape[1])
     prover = _Prover(Problem(items, targets, bool(model.dont_care)), scale, model.vertex_)
 
     usual = (ratings.sum() + PRIOR_RATINGS * scale.typical) / (len(ratings) + PRIOR_RATINGS)

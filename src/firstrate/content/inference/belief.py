@@ -1,7 +1,6 @@
 """What one user's ratings say about their taste: a mixture of Gaussian processes over items.
 
-Every constant is in units of liking, which runs from 0 to 1 on any scale. scikit-learn is slow to
-import, so the commands use this module directly and `bayes.py` wraps it.
+Every constant is in units of liking, which runs from 0 to 1 on any scale.
 """
 
 from typing import NamedTuple
@@ -121,3 +120,12 @@ class Belief:
     def chances(self, attributes: ArrayLike, prior: Floats | None = None) -> Floats:
         """Items x `habits.levels`: the probability of each rating."""
         return self.habits.chances(*self.liking(attributes, prior))
+
+    def predict(self, attributes: ArrayLike, prior: Floats | None = None) -> tuple[Floats, Floats]:
+        """Each rating's median and standard deviation."""
+        chances = self.chances(attributes, prior)
+        return self.habits.median(chances), self.habits.deviation(chances)
+
+    def preference(self, attributes: ArrayLike, prior: Floats | None = None) -> Floats:
+        """The medians, where those just under a half step are told apart too."""
+        return self.habits.median(self.chances(attributes, prior), reach=0.5)

@@ -76,15 +76,16 @@ class Habits:
         weighted = (below[:, 1:] - below[:, :-1] + 1e-12) * self._weights
         return weighted / weighted.sum(axis=1, keepdims=True)
 
-    def median(self, chances: Floats) -> Floats:
+    def median(self, chances: Floats, reach: float = 0.4999) -> Floats:
         """The rating with the least expected absolute error, once rounded to the grid.
 
         Its place within the level says how close the call was, so that items seldom tie.
+        It lies at most `reach` steps above the level, since half a step would round up.
         """
         above = np.cumsum(chances, axis=1) - 0.5
         rows, level = np.arange(len(chances)), (above >= 0).argmax(axis=1)
         within = 0.5 - above[rows, level] / chances[rows, level]
-        ratings = self.levels[level] + self.scale.step * np.minimum(within, 0.4999)
+        ratings = self.levels[level] + self.scale.step * np.minimum(within, reach)
         return np.clip(ratings, self.scale.min, self.scale.max)
 
     def deviation(self, chances: Floats) -> Floats:

@@ -92,9 +92,8 @@ class Search:
     def _run_scip(self) -> None:
         for case in self.open_cases():
             if self._worth_trying(case) and (core := self._core(case, LARGEST_FOR_SCIP)):
-                from firstrate.content.hypercube.fast.cuts import (
-                    branch_and_cut,
-                )  # Slow to import, and seldom needed.
+                # Slow to import, and seldom needed.
+                from firstrate.content.hypercube.fast.cuts import branch_and_cut
 
                 seconds = None if self._deadline is None else max(self._deadline - monotonic(), 0)
                 # Halfway between two rungs, SCIP's own tolerances cannot matter.
