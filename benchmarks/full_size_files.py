@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from firstrate.datasets.restaurant_attributes import CUISINES
+from firstrate.datasets.features.restaurant_attributes import CUISINES
 from firstrate.files import atomic
 from firstrate.seeds import generator
 

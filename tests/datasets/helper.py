@@ -11,10 +11,9 @@ import pyarrow.parquet as pq
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets.binarize import binarize
-from firstrate.datasets.data import as_written
+from firstrate.datasets.data import Data, as_written
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared
-from firstrate.files import read_json
 
 STARS = {"min": 0.5, "max": 5, "step": 0.5}
 
@@ -25,6 +24,7 @@ class Result(NamedTuple):
     attributes: dict
     card: dict
     summary: dict
+    data: Data
 
     def changed(self, words):
         return sum(change["count"] for change in self.card["changes"] if words in change["reason"])
@@ -69,10 +69,11 @@ def run(folder, seed=0, downloaded=None, **keys):
     dataset = Dataset.model_validate(keys, context={"folder": folder})
     prepare(dataset, folder, downloaded, seed, folder / "prepared")
     binarize(folder / "prepared", dataset.attributes, folder / "binary")
-    data = Prepared(folder / "prepared")
-    user, item, value = data.ratings()
+    whole = Prepared(folder / "prepared").load(folder / "binary" / "attributes.parquet")
+    data = whole.established()
+    user, item, value = data.ratings
     pairs = zip(data.users[user], data.items[item], strict=True)
-    names, matrix = data.attributes(folder / "binary" / "attributes.parquet")
+    names, matrix = data.attributes
     return Result(
         dict(zip(pairs, as_written(value).tolist(), strict=True)),
         dict(zip(data.items, data.titles, strict=True)),
@@ -81,7 +82,8 @@ def run(folder, seed=0, downloaded=None, **keys):
             for item, row in zip(data.items, matrix, strict=True)
         },
         data.card,
-        read_json(folder / "binary" / "attributes.json"),
+        data.attribute_card,
+        whole,
     )
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from firstrate.datasets import binarize, table
+from firstrate.datasets import binarize
+from firstrate.datasets.formats import item_tables
 from firstrate.errors import InputError
 from tests.datasets.helper import parquet, run, run_table, write
 
@@ -149,6 +150,6 @@ def test_too_many_attributes_are_refused(tmp_path):
 
 
 def test_too_many_columns_are_refused(tmp_path):
-    header = ",".join(f"c{number}" for number in range(table.MAX_COLUMNS + 1))
+    header = ",".join(f"c{number}" for number in range(item_tables.MAX_COLUMNS + 1))
     with pytest.raises(InputError, match=r"10,002 columns.*limit"):
         run_table(tmp_path, ratings(1), f"item,{header}\n1\n")

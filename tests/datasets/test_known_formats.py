@@ -6,7 +6,7 @@ import pytest
 from benchmarks import full_size_files
 from firstrate.config.datasets import Dataset
 from firstrate.datasets import releases
-from firstrate.datasets.restaurant_attributes import DEFAULTS
+from firstrate.datasets.features.restaurant_attributes import DEFAULTS
 from firstrate.errors import InputError
 from tests.datasets.helper import run, tarred, write, zipped
 

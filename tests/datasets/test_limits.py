@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from firstrate.datasets import archives, text
+from firstrate.datasets.tabular import archives, decoding
 from firstrate.errors import InputError
 from tests.datasets.helper import run, run_table, tarred, write, zipped
 
@@ -13,7 +13,7 @@ RATINGS = "userId,movieId,rating\n1,2,3\n"
 
 def test_a_line_past_the_limit_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"line 3: the line is longer than the limit"):
-        run_table(tmp_path, RATINGS + "x" * (text.MAX_LINE_BYTES + 1))
+        run_table(tmp_path, RATINGS + "x" * (decoding.MAX_LINE_BYTES + 1))
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda content: zipped({"r.csv": content})])

@@ -2,16 +2,16 @@
 
 import csv
 import io
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstrate.datasets import netflix, regular, text, yelp
-from firstrate.datasets.delimited import Delimited
-from firstrate.datasets.tables import Layout
+from firstrate.datasets.formats import netflix, yelp
+from firstrate.datasets.tabular import decoding
+from firstrate.datasets.tabular.delimited import Delimited
+from firstrate.datasets.tabular.raw_table import Layout
 from firstrate.errors import InputError
 
 SIZES = st.integers(4, 90)
@@ -19,14 +19,10 @@ ENDS = st.sampled_from(["\n", "\r\n", "\r"])
 
 
 @contextmanager
-def small_blocks(size, compiled=False, threads=1):
+def small_blocks(size):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "FIRST_BLOCK_BYTES", size)
-        patch.setattr(text, "BLOCK_BYTES", size)
-        patch.setattr(regular, "RUN_ROWS", 6)
-        patch.setattr(pa, "cpu_count", lambda: threads)
-        if compiled:
-            patch.setattr(regular, "COMPILED_FROM_LINE", 0)
+        patch.setattr(decoding, "FIRST_BLOCK_BYTES", size)
+        patch.setattr(decoding, "BLOCK_BYTES", size)
         yield
 
 
@@ -41,7 +37,7 @@ def rows_of(batches):
 
 
 def delimited(content, separator=None):
-    return Delimited("f", lambda: nullcontext(io.BytesIO(content.encode())), separator)
+    return Delimited(decoding.TextFile(io.BytesIO(content.encode()), "f"), separator)
 
 
 @given(
@@ -49,11 +45,11 @@ def delimited(content, separator=None):
     ENDS,
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     SIZES,
-    st.integers(1, 2),
 )
-def test_lines_survive_encoding_line_ends_and_blocks(lines, end, encoding, size, threads):
-    with small_blocks(size, threads=threads):
-        found = list(text.lines(io.BytesIO(end.join(lines).encode(encoding)), "f"))
+def test_lines_survive_encoding_line_ends_and_blocks(lines, end, encoding, size):
+    stream, named = io.BytesIO(end.join(lines).encode(encoding)), encoding == "cp1252"
+    with small_blocks(size):
+        found = list(decoding.TextFile(stream, "f", encoding if named else None).lines())
     assert found == [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
 
 
@@ -68,9 +64,8 @@ CELL = st.one_of(
     st.sampled_from(",;\t"),
     ENDS,
     SIZES,
-    st.booleans(),
 )
-def test_written_cells_come_back_with_their_lines(rows, separator, end, size, compiled):
+def test_written_cells_come_back_with_their_lines(rows, separator, end, size):
     content, expected = "", []
     for row in rows:
         buffer = io.StringIO()
@@ -78,7 +73,7 @@ def test_written_cells_come_back_with_their_lines(rows, separator, end, size, co
         if (cells := [row[2].strip(), row[0].strip()]) != ["", ""]:
             expected.append((content.count("\n") + 1, cells))
         content += buffer.getvalue()
-    with small_blocks(size, compiled):
+    with small_blocks(size):
         table = delimited(content.replace("\n", end), separator)
         assert rows_of(table.batches(Layout(["1", "2", "3"], 1, False, {}), [2, 0])) == expected
 
@@ -88,8 +83,8 @@ MESSY = st.lists(st.tuples(PIECE, PIECE, PIECE).map("{0[0]}{0[1]},{0[2]}\n".form
 
 
 @settings(max_examples=300)
-@given(MESSY.map("".join), SIZES, st.booleans())
-def test_the_fast_paths_agree_with_the_plain_one_on_any_text(content, size, compiled):
+@given(MESSY.map("".join), SIZES)
+def test_the_fast_path_agrees_with_the_plain_one_on_any_text(content, size):
     def outcome(read):
         try:
             return rows_of(read())
@@ -98,17 +93,9 @@ def test_the_fast_paths_agree_with_the_plain_one_on_any_text(content, size, comp
 
     table, layout = delimited("a,b\n" + content, ","), Layout(["a", "b"], 2, True, {})
     plain = outcome(lambda: table.batched(table.rows(), layout, [0, 1]))
-    with small_blocks(size, compiled):
+    with small_blocks(size):
+        table = delimited("a,b\n" + content, ",")
         assert outcome(lambda: table.batches(layout, [0, 1])) == plain
-
-
-def test_the_compiled_path_numbers_many_distinct_ids(monkeypatch):
-    monkeypatch.setattr(regular, "COMPILED_FROM_LINE", 0)
-    ids = [str(number * 7919 % 5003) for number in range(12_000)]
-    table = delimited("".join(f"{one},a long cell that is not wanted\n" for one in ids), ",")
-    (batch,) = table.batches(Layout(["1", "2"], 1, False, {}), [0])
-    assert batch.columns[0].cells().to_pylist() == ids
-    assert len(batch.columns[0].texts) == 5003
 
 
 TITLE = st.sampled_from(["Heat", "Matrix, The (1999)", "A: B", "Up, Up, Away", "8½; or so"])
@@ -138,10 +125,12 @@ def test_netflix_ratings_belong_to_the_film_above(films, end, size):
         lines.append(f"{film}:")
         for user, stars in ratings:
             lines.append(f"{user},{stars},2005-01-0{stars}")
-            expected.append((len(lines), [str(user), str(film), str(stars), f"2005-01-0{stars}"]))
+            expected.append((len(lines), [str(user), str(film), str(stars)]))
     with small_blocks(size):
-        batches = list(netflix.rating_batches(io.BytesIO(end.join(lines).encode()), "f", True))
+        batches = list(netflix.rating_batches(io.BytesIO(end.join(lines).encode()), "f"))
     assert rows_of(batches) == expected
+    days = [day for batch in batches for day in batch.times.to_pylist()]
+    assert days == [f"2005-01-0{cells[2]}" for _, cells in expected]
     rated = {film for batch in batches for film in batch.columns[1].texts.to_pylist()}
     assert rated == {cells[1] for _, cells in expected}
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstrate.datasets import cells, collect
+from firstrate.datasets.cleaning import repeats
+from firstrate.datasets.tabular import cells
 from firstrate.errors import InputError
 from tests.datasets.helper import run, run_table, write
 
@@ -79,7 +80,7 @@ def test_any_order_of_rows_gives_the_plain_answer(tmp_path_factory, rows, least,
         folder = tmp_path_factory.mktemp("order")
         items = [f"{item},T{item},a|{item}\n" for item in dict.fromkeys(row[1] for row in order)]
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(collect, "CHUNK", 4)
+            patch.setattr(repeats, "ROWS_AT_ONCE", 4)
             patch.setattr(cells, "_PENDING_TEXTS", 1)
             result = run_table(
                 folder,
@@ -108,14 +109,12 @@ def test_filters_are_counted_and_drop_users_left_without_ratings(tmp_path):
 
 def test_the_sample_follows_the_seed_and_has_the_size_asked_for(tmp_path):
     def sample(seed):
-        return tuple(
-            run_table(tmp_path, GRID, seed=seed, sample_items=3, min_item_ratings=3).titles
-        )
+        return tuple(run_table(tmp_path, GRID, seed=seed, sample_items=3).titles)
 
     samples = [sample(seed) for seed in (0, 0, 1, 2)]
     assert samples[0] == samples[1]
     assert len(set(samples)) > 1
-    assert all(len(items) == 3 and min(items) >= "i3" for items in samples)
+    assert all(len(items) == 3 for items in samples)
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,6 @@ def test_a_bad_row_is_named_and_nothing_is_written(tmp_path, row, message):
         (b"\x89PNG\0\0", "not text"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short or damaged"),
         (b"PAR1 and no more", "cannot be read"),
-        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "several files"),
         (workbook(May=SHEET, June=SHEET), "sheets 'May', 'June'.*`sheet`"),
         (workbook(Data=[*SHEET, ["bob", 1, 9]]), "sheet 'Data', row 5: the rating '9'"),
     ],

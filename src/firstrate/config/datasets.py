@@ -1,15 +1,61 @@
 """A data set's keys, and the only place for their defaults."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 
 from firstrate.config.sections import File, Section
+
+OWN_FORMATS = ("table", "events")
+ANY_STEPS = 1_000_000
+"""`step: any` is a grid of this many steps, to which no rating is rounded."""
+
+
+_HINTS = {
+    "table": " A log without ratings is `format: events`, with its file as `events`.",
+    "events": " Give the log as `events`. Ratings are `format: table`.",
+}
+
+
+def _foreign_keys(name: str) -> set[str]:
+    """The keys that have a meaning only for other formats."""
+    tables = {"items", "columns", "encoding", "separator", "date_format", "keep"}
+    tables |= {"sheet", "items_sheet"}
+    release = {"source", "url", "checksum", "scale"}
+    own = {
+        "demo": {"scale"},
+        "table": tables | {"ratings", "scale", "unrated"},
+        "events": tables | {"events", "liked"},
+        "yelp": release | {"category"},
+    }
+    return set().union(*own.values()) - own.get(name, release)
+
+
+def _is_frame(value: Any) -> bool:
+    return hasattr(value, "__arrow_c_stream__")
+
+
+def _frame_or_paths(value: Any, paths: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return value if _is_frame(value) else paths(value)
+    except ValueError:
+        raise ValueError("give a path, a list of paths or, from Python, a data frame.") from None
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple | set | dict | Section) else [value]
+
+
+Tables = Annotated[File | list[File], WrapValidator(_frame_or_paths)]
 
 
 class RatingScale(Section):
@@ -17,15 +63,47 @@ class RatingScale(Section):
     """The lowest rating."""
     max: float
     """The highest rating."""
-    step: PositiveFloat = 1
-    """The gap between two neighbouring ratings."""
+    step: PositiveFloat | Literal["any"] = 1
+    """The gap between two neighbouring ratings, or `any` for continuous ratings."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_tuple(cls, data: Any) -> Any:
+        is_tuple = isinstance(data, tuple | list) and len(data) in (2, 3)
+        return dict(zip(("min", "max", "step"), data, strict=False)) if is_tuple else data
 
     @model_validator(mode="after")
     def _whole_steps(self) -> Self:
-        steps = (self.max - self.min) / self.step
-        if round(steps) < 1 or abs(steps - round(steps)) > 1e-6:
+        if self.min == self.max:
+            raise ValueError(
+                "a scale needs two levels or more. For a log without ratings, such as clicks or "
+                "purchases, write `format: events`, give the file as `events` and remove `scale`."
+            )
+        steps = (self.max - self.min) / self.grid()[2]
+        if self.max < self.min or round(steps) < 1 or abs(steps - round(steps)) > 1e-6:
             raise ValueError("max must lie a whole number of steps above min.")
         return self
+
+    def grid(self) -> tuple[float, float, float]:
+        step = (self.max - self.min) / ANY_STEPS if self.step == "any" else self.step
+        return self.min, self.max, step
+
+
+class Range(Section):
+    min: float | None = None
+    """The lowest value that counts."""
+    max: float | None = None
+    """The highest value that counts."""
+
+
+def _range_or_values(value: Any, either: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return either(_listed(value))
+    except ValueError:
+        raise ValueError("give a list of values, or a range such as {min: 1, max: 9}.") from None
+
+
+Condition = Annotated[Range | list[bool | int | float | str], WrapValidator(_range_or_values)]
 
 
 class Columns(Section):
@@ -36,9 +114,9 @@ class Columns(Section):
     rating: str | None = None
     """The column of ratings."""
     timestamp: str | None = None
-    """The column that says which of two ratings of one item is the later."""
+    """The column of times."""
     title: str | None = None
-    """The items file's column of titles."""
+    """The column of titles, in the items file or else beside the ratings or events."""
     attribute: str | None = None
     """A long items file's column of attribute names."""
     weight: str | None = None
@@ -56,8 +134,10 @@ class Attributes(Section):
     """One attribute a decade of release, where the genome is not used."""
     bins: Annotated[int, Field(ge=2, le=100)] = 4
     """How many quantile bins a numeric item column becomes."""
+    words: NonNegativeInt = 200
+    """How many of its most common words a column of free text gives. 0 leaves it out."""
     columns: list[str] | None = None
-    """The items file's columns to use. Default: all but the id, the title and free text."""
+    """The items file's columns to use. Default: all but ids, addresses and the title."""
     include: list[str] | None = None
     """The attributes to keep, by name. Default: all, or for Yelp the restaurant attributes."""
     min_items: PositiveInt = 1
@@ -65,7 +145,7 @@ class Attributes(Section):
 
 
 class Dataset(Section):
-    format: Literal["demo", "table", "movielens", "netflix", "yelp"]
+    format: Literal["demo", "table", "events", "movielens", "netflix", "yelp"]
     """The layout of the files."""
     source: str | None = None
     """For `movielens`, `netflix` and `yelp`: a known release, or an archive's or folder's path."""
@@ -73,48 +153,74 @@ class Dataset(Section):
     """Download the release from this address instead."""
     checksum: str | None = None
     """The download's expected checksum instead, as `md5:...` or `sha256:...`."""
-    ratings: File | None = None
-    """For `table`: the file of user, item, rating and optional timestamp."""
-    items: File | None = None
-    """For `table`: the file of item, optional title and attribute columns."""
+    ratings: Tables | None = None
+    """For `table`: user, item, rating and optional time. A file, folder, archive, glob or list."""
+    events: Tables | None = None
+    """For `events`: the log of user, item and optional time, given in the same ways."""
+    items: Tables | None = None
+    """For `table` and `events`: item, optional title and attributes, given in the same ways."""
     scale: RatingScale | None = None
     """The rating scale. Required for `table`; the other formats know their own."""
+    unrated: Annotated[list[float | str], BeforeValidator(_listed)] = []
+    """For `table`: the values that mean "no rating", such as `[0]`."""
+    keep: dict[str, Condition] = {}
+    """For `table` and `events`: the rows to use. For each column, its values or `min` and `max`."""
+    liked: dict[str, Condition] = {}
+    """For `events`: the events that are successes, in the form of `keep`. Default: all."""
     columns: Columns = Columns()
-    """For `table`: the names of columns that are not recognised unasked."""
-    encoding: str | None = None
-    """For `table`: the text encoding. Default: detected."""
+    """For `table` and `events`: the names of columns that are not recognised unasked."""
+    encoding: str | dict[Literal["ratings", "events", "items"], str] | None = None
+    """Your tables' encoding, or one for each, as `{items: cp1251}`. Default: detected."""
     separator: str | None = None
-    """For `table`: the text between cells. Default: detected."""
+    """The text between the cells of your tables. Default: detected."""
     sheet: str | None = None
-    """For `table`: the workbook's sheet that holds the ratings."""
+    """The workbook's sheet that holds the ratings or events."""
     items_sheet: str | None = None
-    """For `table`: the workbook's sheet that holds the items."""
+    """The workbook's sheet that holds the items."""
     date_format: str | None = None
-    """For `table`: the timestamps' `strptime` format, for dates such as 01/02/2024."""
+    """The `strptime` format of your table's times, for dates such as 01/02/2024."""
     category: str = "Restaurants"
     """For `yelp`: keep the businesses in this category. An empty text keeps all."""
     domain: Literal["films", "restaurants"] | None = None
     """What the items are, for the claims that are about one kind. Default: by the format."""
     min_item_ratings: PositiveInt = 1
-    """Drop items with fewer ratings."""
+    """Studies leave out items with fewer ratings. A replay in time counts only the past."""
     item_list: File | None = None
     """Keep only the items whose ids this file lists, one a line."""
     sample_items: PositiveInt | None = None
-    """Keep this many items, drawn by the seed."""
+    """Keep this many items, drawn by the seed among those that the items file lists."""
     attributes: Attributes = Attributes()
     """How item descriptions become binary attributes."""
 
+    def encoding_of(self, key: str) -> str | None:
+        by_key: Any = self.encoding
+        return by_key.get(key) if isinstance(by_key, dict) else by_key
+
+    def in_force(self) -> dict[str, Any]:
+        """The settings that have a value and a meaning for this format."""
+        keys = self.model_dump(mode="json", exclude_none=True, exclude=_foreign_keys(self.format))
+        idle = {"bins", "words"} if self.format not in OWN_FORMATS else set()
+        idle |= {"genome"} if self.format != "movielens" else set()
+        idle |= {"threshold"} if self.format not in ("movielens", *OWN_FORMATS) else set()
+        idle |= {"genres", "decades"} if self.format == "yelp" else set()
+        keys["attributes"] = {key: it for key, it in keys["attributes"].items() if key not in idle}
+        if self.format in OWN_FORMATS and self.items is None and not self.items_sheet:
+            del keys["attributes"]
+        return {key: value for key, value in keys.items() if value not in ([], {})}
+
     @model_validator(mode="after")
     def _keys_fit_format(self) -> Self:
-        table = {"ratings", "items", "columns", "encoding", "separator", "date_format"}
-        table |= {"sheet", "items_sheet"}
-        release = {"source", "url", "checksum"}
-        own = {"demo": set(), "table": table, "yelp": release | {"category"}}
-        for key in sorted((table | release | {"category"}) - own.get(self.format, release)):
-            if getattr(self, key) != Dataset.model_fields[key].default:
-                raise ValueError(f"'{key}' has no meaning for format '{self.format}'. Remove it.")
-        required = {"table": ["ratings", "scale"], "movielens": ["source"]}
+        hint = _HINTS.get(self.format, "")
+        for key in sorted(_foreign_keys(self.format)):
+            value = getattr(self, key)
+            if _is_frame(value) or value != Dataset.model_fields[key].default:
+                raise ValueError(
+                    f"'{key}' has no meaning for format '{self.format}'. Remove it.{hint}"
+                )
+        required = {"table": ["ratings", "scale"], "events": ["events"], "movielens": ["source"]}
         for key in required.get(self.format, []):
             if getattr(self, key) is None:
-                raise ValueError(f"format '{self.format}' needs the key '{key}'.")
+                raise ValueError(f"format '{self.format}' needs the key '{key}'.{hint}")
+        if self.format == "events" and self.columns.rating:
+            raise ValueError("events have no rating column. Choose the successes with `liked`.")
         return self

@@ -8,13 +8,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from firstrate.config.datasets import Attributes
-from firstrate.datasets import attribute_rules as rules
-from firstrate.datasets import restaurant_attributes
-from firstrate.datasets.attribute_rules import Pairs
-from firstrate.datasets.cells import Codes, Column, Vocabulary
-from firstrate.datasets.descriptions import Descriptions, Field, row_keys
-from firstrate.datasets.films import year_in
+from firstrate.datasets.features import attribute_rules as rules
+from firstrate.datasets.features import restaurant_attributes
+from firstrate.datasets.features.attribute_rules import Pairs
+from firstrate.datasets.features.descriptions import Descriptions, Field
+from firstrate.datasets.formats.films import year_in
+from firstrate.datasets.formats.source import NAMED_ATTRIBUTES
 from firstrate.datasets.store import Prepared
+from firstrate.datasets.tabular.cells import Cells, Codes, Vocabulary
 from firstrate.errors import InputError, suggest
 from firstrate.files import atomic, write_json
 
@@ -27,7 +28,7 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
     prepared, descriptions = Prepared(prepared_folder), Descriptions(prepared_folder)
     if settings.columns is not None and descriptions.kind != "table":
         raise InputError(
-            "attributes.columns applies to a `table` whose items file has a column an attribute. "
+            "attributes.columns applies to an items file that has a column for each attribute. "
             "Choose attributes by name with `attributes.include`."
         )
     skipped: list[str] = []
@@ -63,8 +64,6 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
 def _attributes(
     descriptions: Descriptions, prepared: Prepared, settings: Attributes, skipped: list[str]
 ) -> tuple[str, list[Pairs]]:
-    if descriptions.kind == "table":
-        return "table", list(_table_attributes(descriptions, prepared, settings, skipped))
     if descriptions.kind == "movies":
         # Films outside the genome stay undescribed: genres would put them in another space.
         for _, field in descriptions.fields(["genome"] * settings.genome):
@@ -76,9 +75,11 @@ def _attributes(
         rules.spread(field, rules.listed)
         if np.isnan(field.weights).all()
         else rules.weighted(field, settings.threshold)
-        for _, field in descriptions.fields(descriptions.names)
+        for _, field in descriptions.fields([NAMED_ATTRIBUTES])
     ]
-    return descriptions.kind.removeprefix("long "), found
+    if descriptions.kind == "table":
+        found += _table_attributes(descriptions, prepared, settings, skipped)
+    return descriptions.kind, found
 
 
 def _table_attributes(
@@ -91,7 +92,7 @@ def _table_attributes(
                 f"attributes.columns: the items file has no column '{name}' to describe items "
                 f"with. {suggest(name, descriptions.names)}"
             )
-    names = descriptions.names if settings.columns is None else settings.columns
+    names = list(filter(None, descriptions.names)) if settings.columns is None else settings.columns
     names = [name for name in names if settings.genres or name.lower() not in ("genre", "genres")]
     for name, field in descriptions.fields(names):
         pairs = rules.column_pairs(name, field, settings.bins, prepared.items)
@@ -100,10 +101,15 @@ def _table_attributes(
         else:
             yield pairs
     has_years = any(word in name.lower() for name in names for word in ("year", "decade"))
-    if settings.decades and not asked_for and not has_years:
-        years = Column.of([year_in(title) for title in prepared.titles])
+    if (
+        settings.decades
+        and not asked_for
+        and not has_years
+        and descriptions.names != [NAMED_ATTRIBUTES]
+    ):
+        rows = np.flatnonzero(prepared.listed() | ~prepared.listed().any()).astype(np.int32)
+        years = Cells.of([year_in(title) for title in prepared.titles[rows]])
         if years.empty().mean() < 0.5:
-            rows = np.arange(len(years.codes), dtype=np.int32)
             yield rules.spread(Field(rows, years, np.empty(0, np.float32)), rules.decade)
 
 
@@ -111,9 +117,10 @@ def _united(found: list[Pairs]) -> tuple[list[str], Codes, Codes]:
     """The sorted names, and each (item, attribute) once, in order."""
     vocabulary = Vocabulary()
     for pairs in found:
-        vocabulary.add(Column(pa.array(pairs.names, pa.string()), pairs.codes))
-    names, parts = vocabulary.finish()
-    ordered = np.sort(row_keys([pairs.rows for pairs in found], parts))
+        vocabulary.add(Cells(pa.array(pairs.names, pa.string()), pairs.codes))
+    names, codes = vocabulary.finish()
+    rows = np.concatenate([np.empty(0, np.int64), *(pairs.rows for pairs in found)])
+    ordered = np.sort(rows << 32 | codes)
     united = ordered[np.diff(ordered, prepend=-1) > 0]
     return names.to_pylist(), (united >> 32).astype(np.int32), united.astype(np.int32)
 

@@ -1,28 +1,25 @@
 """A person's own few ratings, typed by hand."""
 
 import re
-from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from firstrate.datasets.cells import MISSING, number, quoted
-from firstrate.datasets.columns import (
-    OWN_EXTRAS,
-    OWN_RATINGS,
-    TITLE_NAMES,
+from firstrate.datasets.cleaning.times import Clock
+from firstrate.datasets.formats.films import dated, year_in
+from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, number, quoted
+from firstrate.datasets.tabular.opening import Opener
+from firstrate.datasets.tabular.raw_table import Layout, RawTable, data
+from firstrate.datasets.tabular.roles import (
+    PERSONAL,
     find_layout,
     named_roles,
-    plain,
 )
-from firstrate.datasets.films import dated, year_in
-from firstrate.datasets.table_files import open_table
-from firstrate.datasets.tables import Layout, Table, data
-from firstrate.datasets.times import UNCLEAR, read_time
 from firstrate.errors import InputError
 
+OWN_RATINGS = {role: PERSONAL[role] for role in ("item", "rating")}
 MAX_ROWS = 100_000
 _RATING = re.compile(r"\d\d?(\.\d+)?")
 
@@ -41,7 +38,8 @@ def read_own_ratings(path: Path) -> list[OwnRating]:
     """
     if not path.is_file():
         raise InputError(f"{path} does not exist. Write one `item, rating` a line into it.")
-    table = open_table(path, lambda sheet: "rating" in named_roles(sheet, OWN_RATINGS, {}))
+    tables = Opener(lambda sheet: "rating" in named_roles(sheet, OWN_RATINGS, {})).tables([path])
+    table = next(tables)
     layout = _layout(table)
     ratings: list[OwnRating] = []
     times, users = [], set()
@@ -75,28 +73,28 @@ def read_own_ratings(path: Path) -> list[OwnRating]:
 def _item(row: dict[str, str], layout: Layout) -> str:
     """A title takes its year from the column beside it, which tells a film from its remake."""
     item, year = row["item"], row.get("year", "")
-    is_title = plain(layout.names[layout.roles["item"]]) in TITLE_NAMES
+    is_title = layout.roles["item"] == layout.roles.get("title")
     return dated(item, year) if is_title and year.isdecimal() and not year_in(item) else item
 
 
 def _latest(ratings: list[OwnRating], times: list[str]) -> list[OwnRating]:
     """Where the times leave the order open, all stay, and the caller takes their mean."""
-    by_item = defaultdict(list)
-    for rating, time in zip(ratings, times, strict=True):
-        by_item[rating.item].append((rating, time))
-    replaced: set[OwnRating] = set()
-    for group in (group for group in by_item.values() if len(group) > 1):
-        with suppress(*UNCLEAR):
-            moments = np.array([read_time(time) for _, time in group])
-            replaced.update(group[at][0] for at in np.flatnonzero(moments < moments.max()))
-    return [rating for rating in ratings if rating not in replaced]
+    clock = Clock()
+    clock.add(Batch("", range(len(times)), [], pa.array(times)))
+    moments = clock.finish()[0]
+    moments[np.isinf(moments)] = np.nan
+    codes = Cells.of([rating.item for rating in ratings]).codes
+    last = np.full(len(codes), -np.inf)
+    with np.errstate(invalid="ignore"):
+        np.maximum.at(last, codes, moments)
+    return [ratings[row] for row in np.flatnonzero(~(moments < last[codes]))]
 
 
-def _layout(table: Table) -> Layout:
+def _layout(table: RawTable) -> Layout:
     roles = named_roles(table, OWN_RATINGS, {})
     line, cells = table.first_row()
     if len(roles) == 2:
-        return find_layout(table, {**OWN_RATINGS, **OWN_EXTRAS}, ("item", "rating"), required=2)
+        return find_layout(table, PERSONAL, ("item", "rating"), required=2)
     if roles and all(number(cell) is None for cell in cells):
         raise InputError(
             f"{table.place(line)}: the header {quoted(', '.join(cells))} does not name both the "
@@ -107,7 +105,7 @@ def _layout(table: Table) -> Layout:
     return Layout(["1", "2"], min([line, *slips]), False, {"item": 0, "rating": 1})
 
 
-def _by_role(table: Table, layout: Layout, line: int, cells: list[str]) -> dict[str, str]:
+def _by_role(table: RawTable, layout: Layout, line: int, cells: list[str]) -> dict[str, str]:
     width, item, rating = len(layout.names), layout.roles["item"], layout.roles["rating"]
     while len(cells) > width and not cells[-1].strip():
         cells = cells[:-1]

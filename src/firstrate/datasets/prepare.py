@@ -1,28 +1,33 @@
 """From a data set's own files to the prepared folder that `store` reads."""
 
 import hashlib
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets import releases
-from firstrate.datasets.archives import reporting_damage
-from firstrate.datasets.collect import Collected, collect
-from firstrate.datasets.descriptions import write_descriptions
-from firstrate.datasets.duplicates import merge_duplicates
-from firstrate.datasets.rating_store import write_ratings
-from firstrate.datasets.selection import select_items
-from firstrate.datasets.source import Source
+from firstrate.datasets.cleaning.collect import Collected, collect, scale_of
+from firstrate.datasets.cleaning.item_filters import select_items
+from firstrate.datasets.cleaning.repeats import AVERAGED
+from firstrate.datasets.cleaning.writing import count_ratings, write_ratings
+from firstrate.datasets.features.descriptions import write_descriptions
+from firstrate.datasets.formats.source import Listing, Source
+from firstrate.datasets.tabular.archives import reporting_damage
 from firstrate.errors import InputError
 from firstrate.files import atomic, write_json
-from firstrate.scale import Scale
 
 _LISTED_FILES = 12
+_TITLES = {
+    "demo": "MovieLens ml-latest-small (2016)",
+    "netflix": "Netflix Prize",
+    "yelp": "Yelp Open Dataset",
+}
 
 
 def prepare(
@@ -33,48 +38,79 @@ def prepare(
     inputs = list(dict.fromkeys(files + releases.input_files(dataset, config_folder)))
     if not downloaded:
         _verify(files, releases.given_checksum(dataset))
-    # By name, so that an edit to one reader reruns only the data sets of its format.
-    source: Source = import_module(f"firstrate.datasets.{dataset.format}").read(dataset, files)
-    scale = Scale(**dataset.scale.model_dump()) if dataset.scale else source.scale
-    ratings = collect(source.ratings(False), scale, source.label)
-    found = (len(ratings.keys), len(ratings.users), len(ratings.items))
-    with ThreadPoolExecutor(1) as pool, atomic(folder) as scratch:
-        checksums = pool.submit(_checksums, [*inputs, *source.packaged])
-        if pa.cpu_count() == 1:  # The job has no second thread for this.
-            checksums.result()
+    source: Source = import_module(releases.reader_of(dataset)).read(dataset, files)
+    read, scale = collect(source, dataset), scale_of(source, dataset)
+    found = (len(read.rows.user), len(read.users), len(read.items))
+    listing, changes = source.listing(), Counter(read.skipped)
+    rows_read = found[0] + changes.total()
+    read = select_items(read, listing, dataset, seed, changes)
+    with atomic(folder) as scratch:
         scratch.mkdir()
-        counts = _write_tables(ratings, source, dataset, seed, scratch)
+        _write_items(read, listing, scratch)
+        merged, times_problem = write_ratings(read, dataset, scratch)
+        rows, times = len(read.rows.user), _time_span(read, times_problem)
+        del read  # The counting needs the memory.
+        counts = count_ratings(scratch, least := dataset.min_item_ratings, scale)
+        changes.update(merged)
+        rare = f"of an item with fewer than {least} ratings (`min_item_ratings`)"
+        changes[rare] = counts["whole"]["ratings"] - counts["ratings"]
+        release = source.release or _release(dataset, found)
+        given = getattr(dataset, "events" if dataset.format == "events" else "ratings")
+        name = given.name if isinstance(given, Path) else _names(files[:1]) or "a data frame"
         card = {
+            "title": _TITLES.get(release or "") or (f"MovieLens {release}" if release else name),
             "format": dataset.format,
             "source": releases.release_name(dataset) or _names(files) or dataset.format,
-            "release": source.release or _release(dataset, found),
+            "release": release,
             "scale": {key: float(value) for key, value in scale._asdict().items()},
-            "rows_read": found[0] + ratings.empty_rows,
+            "rows_read": rows_read,
+            "rows_kept": rows,
             **counts,
-            "checksums": checksums.result(),
+            "min_item_ratings": least,
+            "times": times,
+            "times_problem": times_problem or None,
+            "changes": [{"count": n, "reason": reason} for reason, n in changes.items() if n],
+            "tables": source.tables,
+            "notes": _notes(counts, merged[AVERAGED] / rows),
+            "checksums": _checksums([*inputs, *source.packaged]),
             "credit": source.credit,
             "terms": source.terms,
         }
         write_json(scratch / "card.json", card)
 
 
-def _write_tables(
-    ratings: Collected, source: Source, dataset: Dataset, seed: int, folder: Path
-) -> dict[str, Any]:
-    """Returns the card's counts."""
-    merged = merge_duplicates(ratings, source, dataset.date_format)
-    catalogue = source.catalogue()
-    keep, dropped = select_items(ratings.items, ratings.per_item(), catalogue, dataset, seed)
-    items = ratings.items.filter(keep)
-    titles = [catalogue.titles.get(item) or item for item in items.to_pylist()]
-    pq.write_table(pa.table({"item": items, "title": titles}), folder / "items.parquet")
-    write_descriptions(catalogue, items, folder)
-    changes = {"had an empty rating": ratings.empty_rows, **merged.changes, **dropped}
-    return {
-        "items": len(items),
-        **write_ratings(ratings, merged, keep, folder),
-        "changes": [{"count": n, "reason": reason} for reason, n in changes.items() if n],
-    }
+def _write_items(read: Collected, listing: Listing, folder: Path) -> None:
+    ids = read.items.to_pylist()
+    titles = [listing.titles.get(item) or read.titles.get(item) or item for item in ids]
+    listed = [listing.is_independent and item in listing.titles for item in ids]
+    table = pa.table({"item": read.items, "title": titles, "listed": listed})
+    pq.write_table(table, folder / "items.parquet")
+    write_descriptions(listing, read.items, folder)
+
+
+def _time_span(read: Collected, problem: str) -> dict[str, Any] | None:
+    if read.times is None or problem:
+        return None
+    first, last = (
+        f"{np.datetime64(int(end.reduce(read.times)), 's')}Z" for end in (np.fmin, np.fmax)
+    )
+    return {"first": first, "last": last, "missing": int(np.isnan(read.times).sum())}
+
+
+def _notes(counts: dict[str, Any], averaged_share: float) -> list[str]:
+    """Signs that the table is not what the config says, which are too weak to stop a run."""
+    notes = []
+    if counts["bin_width"] and counts["histogram"][0][1] > counts["ratings"] / 2:
+        notes.append(
+            "Most ratings lie in the lowest twentieth of the scale, as counts of plays or hours "
+            "do. Counts are better read with `format: events`."
+        )
+    if averaged_share > 0.2:
+        notes.append(
+            f"{averaged_share:.0%} of the rows were averaged with another of the same user and "
+            "item. If the rows are of several kinds, choose one with `keep`."
+        )
+    return notes
 
 
 def _release(dataset: Dataset, counts: tuple[int, int, int]) -> str | None:

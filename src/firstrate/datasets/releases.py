@@ -1,10 +1,11 @@
 """The known releases, and the files that a data set needs. Light, as the Snakefile imports it."""
 
 import re
+from glob import glob
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from firstrate.config.datasets import Dataset
+from firstrate.config.datasets import OWN_FORMATS, Dataset
 from firstrate.errors import InputError, suggest
 
 
@@ -38,6 +39,7 @@ RELEASES = dict(
         _movielens("ml-latest-small", "31a303aabbc519bd33d025e44d6c2570", 100_836, 610, 9_724),
         _movielens("ml-100k", "0e33842e24a9c977be4e0107933c0723", 100_000, 943, 1_682),
         _movielens("ml-1m", "c4d9eecfca2ab87c1945afe126590906", 1_000_209, 6_040, 3_706),
+        _movielens("ml-10m", "ce571fd55effeba0271552578f2648bd", 10_000_054, 69_878, 10_677),
         _movielens("ml-20m", "cd245b17a1ae2cc31bb14903e1204af3", 20_000_263, 138_493, 26_744),
         _movielens("ml-25m", "6b51fb2759a8657d3bfcbfc42b592ada", 25_000_095, 162_541, 59_047),
         _movielens("ml-32m", "d472be332d4daa821edc399621853b57", 32_000_204, 200_948, 84_432),
@@ -78,7 +80,15 @@ CONTENTS = {
     ),
 }
 YELP_ARCHIVE = "Yelp-JSON.zip"
+PART_NAME = r"(?![._]|(?i:readme|licen[cs]e|terms)\b|.*\.(?i:md|html|pdf|crc)$|~\$).*"
+"""The files of a folder or archive that are parts of its table, and not about it."""
 _DIGITS = {32: "md5", 40: "sha1", 64: "sha256"}
+
+
+def reader_of(dataset: Dataset) -> str:
+    """The module is named, not imported, so that an edit to it reruns only its own data sets."""
+    name = "own_tables" if dataset.format in OWN_FORMATS else dataset.format
+    return f"firstrate.datasets.formats.{name}"
 
 
 def release_name(dataset: Dataset) -> str | None:
@@ -125,30 +135,49 @@ def download_of(dataset: Dataset) -> Download | None:
 
 def input_files(dataset: Dataset, config_folder: Path) -> list[Path]:
     """Every local file whose content the preparation depends on."""
-    _require(dataset, "item_list")
-    return data_files(dataset, config_folder) + ([dataset.item_list] if dataset.item_list else [])
+    return data_files(dataset, config_folder) + table_files(dataset, "item_list")
 
 
 def data_files(dataset: Dataset, config_folder: Path) -> list[Path]:
     """The local files that the format's reader opens."""
-    if dataset.format == "table":
-        _require(dataset, "ratings")
-        _require(dataset, "items")
-        return list(dict.fromkeys(path for path in (dataset.ratings, dataset.items) if path))
+    if dataset.format in OWN_FORMATS:
+        given = [table_files(dataset, key) for key in ("ratings", "events", "items")]
+        return list(dict.fromkeys(path for one in given if isinstance(one, list) for path in one))
     if dataset.format == "demo" or download_of(dataset):
         return []
     source = _source_path(dataset, config_folder)
     return _files_in(source, CONTENTS[dataset.format]) if source.is_dir() else [source]
 
 
-def _require(dataset: Dataset, key: str) -> None:
-    path = getattr(dataset, key)
-    if path is not None and not path.is_file():
-        problem = "is a folder, not a file" if path.is_dir() else "does not exist"
-        raise InputError(
-            f"{key}: {path} {problem}. Put the file there, or correct the path, which counts "
-            "from the config's folder."
-        )
+def table_files(dataset: Dataset, key: str) -> list[Path] | Any:
+    """The files that a key's paths, folders and patterns stand for, or else its data frame."""
+    given = getattr(dataset, key)
+    if not isinstance(given, Path | list | None):
+        return given
+    files: list[Path] = []
+    for path in [given] if isinstance(given, Path) else given or []:
+        found = [path] if path.exists() else sorted(_matches(path))
+        parts = [part for one in found for part in (_parts_in(one) if one.is_dir() else [one])]
+        if not parts or (key == "item_list" and parts != [path]):
+            problem = "holds no table" if found else "does not exist"
+            raise InputError(
+                f"{key}: {path} {problem}. Put the file there, or correct the path, which counts "
+                "from the config's folder."
+            )
+        files += parts
+    return list(dict.fromkeys(files))
+
+
+def _matches(pattern: Path) -> list[Path]:
+    # The config's own folder may have brackets in its name, which are no pattern.
+    home = next(folder for folder in pattern.parents if folder.exists())
+    found = glob(str(pattern.relative_to(home)), root_dir=home, recursive=True)
+    return [home / name for name in found]
+
+
+def _parts_in(folder: Path) -> list[Path]:
+    named = sorted(path for path in folder.iterdir() if re.fullmatch(PART_NAME, path.name))
+    return [part for path in named for part in (_parts_in(path) if path.is_dir() else [path])]
 
 
 def _source_path(dataset: Dataset, config_folder: Path) -> Path:

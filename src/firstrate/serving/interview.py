@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from firstrate.content.asking import Questions
-from firstrate.datasets.cells import number
+from firstrate.datasets.tabular.cells import number
 from firstrate.scale import Scale
 from firstrate.seeds import name_keys
 from firstrate.serving.answers import Answers

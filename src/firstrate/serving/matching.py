@@ -8,9 +8,9 @@ from statistics import fmean
 import numpy as np
 
 from firstrate.collaborative.profile import Profile
-from firstrate.datasets.cells import number, quoted
-from firstrate.datasets.films import year_in
+from firstrate.datasets.formats.films import year_in
 from firstrate.datasets.own_ratings import OwnRating
+from firstrate.datasets.tabular.cells import number, quoted
 from firstrate.errors import InputError
 from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.text import printable

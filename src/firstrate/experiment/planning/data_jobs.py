@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from firstrate.config.datasets import Dataset
-from firstrate.datasets.releases import download_of, input_files
+from firstrate.datasets.releases import download_of, input_files, reader_of, table_files
 from firstrate.experiment.planning.jobs import Job
 
 # Where the files are does not matter; what they hold is fingerprinted instead.
-_LOCATIONS = {"source", "url", "checksum", "ratings", "items", "item_list"}
+_LOCATIONS = {"source", "url", "ratings", "events", "items", "item_list"}
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,12 @@ def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJo
         names,
         {
             "reading": dataset.model_dump(exclude=_LOCATIONS | {"attributes", "domain"}),
-            "given": [key for key in ("items", "item_list") if getattr(dataset, key)],
+            "given": [len(table_files(dataset, key)) for key in ("items", "item_list")],
             "seed": seed if dataset.sample_items else 0,
         },
         fetched,
         files=tuple(input_files(dataset, folder)),
-        modules=(f"firstrate.datasets.{dataset.format}",),
+        modules=(reader_of(dataset),),
         context={"dataset": dataset.model_dump(mode="json"), "folder": folder},
     )
     binarize = Job("binarize", names, dataset.attributes.model_dump(), {"prepared": prepare})

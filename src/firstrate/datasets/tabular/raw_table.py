@@ -1,14 +1,18 @@
-"""What delimited text, a sheet and a Parquet file have in common: rows of text cells."""
+"""What text, a sheet, a Parquet file and a data frame have in common: rows of text cells."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from firstrate.datasets.cells import Batch, Column, quoted
+from firstrate.datasets.tabular.cells import Batch, Cells, quoted
+from firstrate.datasets.tabular.decoding import TextFile
 from firstrate.errors import InputError
 
 HEAD_ROWS = 50
@@ -16,6 +20,25 @@ _BATCH_CELLS = 1 << 19
 
 Row = tuple[int, list[str]]
 """A line's number and its cells, as padded as they were written."""
+
+
+def cell_text(value: Any) -> str:
+    """A value as a text file would hold it. A record's fields are left out.
+
+    >>> [cell_text(value) for value in (7.0, None, ["a", None, ["b"]], {"a": 1})]
+    ['7', '', 'a|b', '']
+    """
+    if value is None or isinstance(value, dict):
+        return ""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else str(value)
+    if isinstance(value, list | tuple):
+        return "|".join(filter(None, map(cell_text, value)))
+    if isinstance(value, bytes):
+        return value.decode() if value.isascii() else value.hex()
+    # A spreadsheet's error has its text, such as #DIV/0!, as its value.
+    text = value.isoformat() if isinstance(value, date) else str(getattr(value, "value", value))
+    return text.encode(errors="replace").decode()
 
 
 class Layout(NamedTuple):
@@ -28,10 +51,11 @@ class Layout(NamedTuple):
     """Which column is the user, the item and so on."""
 
 
-class Table(ABC):
+class RawTable(ABC):
     label: str
     unit = "row"
     separator: str | None = None
+    text: TextFile | None = None
     may_lack_header = True
 
     @abstractmethod
@@ -48,18 +72,40 @@ class Table(ABC):
         """The first row that is no heading or comment."""
         if not self.head:
             raise InputError(f"{self.label} is empty. Check that it is the right file.")
+        if not self.may_lack_header:
+            return self.head[0]
         rows = [row for row in self.head if not _is_comment(row[1])] or self.head
         return next((row for row in rows if sum(map(bool, row[1])) > 1), rows[0])
 
     def place(self, line: int) -> str:
-        return f"{self.label}, {self.unit} {line}"
+        return f"{self.label}, {self.unit} {line}" if line else self.label
 
-    def batches(self, layout: Layout, columns: Sequence[int]) -> Iterator[Batch]:
-        """The data in these columns. A row may be blank."""
-        return self.batched(self.rows(), layout, columns)
+    def described(self, layout: Layout, roles: Iterable[tuple[str, int]]) -> dict[str, Any]:
+        """For the data card: which column was taken as what, with its first values."""
+        rows = [cells for _, cells in data(self.head, layout) if len(cells) >= len(layout.names)]
+        columns = [
+            {
+                "role": role,
+                "column": layout.names[index],
+                "first": [it[:40] for it in dict.fromkeys(row[index] for row in rows) if it][:3],
+            }
+            for role, index in roles
+        ]
+        return {
+            "file": re.sub(r"(^|(?<= in ))(?!.* in )[^']*/", "", self.label),
+            "encoding": self.text and (self.text.encoding or "ascii"),
+            "has_header": layout.has_header,
+            "columns": columns,
+        }
+
+    def batches(
+        self, layout: Layout, columns: Sequence[int], time: int | None = None
+    ) -> Iterator[Batch]:
+        """The data in these columns, and in the column of times. A row may be blank."""
+        return self.batched(self.rows(), layout, columns, time)
 
     def batched(
-        self, rows: Iterable[Row], layout: Layout, columns: Sequence[int]
+        self, rows: Iterable[Row], layout: Layout, columns: Sequence[int], time: int | None = None
     ) -> Iterator[Batch]:
         width = len(layout.names)
         fitted = (
@@ -69,7 +115,8 @@ class Table(ABC):
             yield Batch(
                 f"{self.label}, {self.unit}",
                 np.array([line for line, _ in some]),
-                [Column.of([cells[index] for _, cells in some]) for index in columns],
+                [Cells.of([cells[index] for _, cells in some]) for index in columns],
+                None if time is None else pa.array([cells[time] for _, cells in some]),
             )
 
     def fitted(self, row: Row, width: int) -> Row:

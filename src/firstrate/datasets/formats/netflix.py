@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from firstrate.config.datasets import Dataset
-from firstrate.datasets import films, text
-from firstrate.datasets.archives import Stream, members
-from firstrate.datasets.cells import Batch, Column, quoted
+from firstrate.datasets.formats import films
+from firstrate.datasets.formats.source import Listing, Source
 from firstrate.datasets.releases import CONTENTS
-from firstrate.datasets.source import Catalogue, Source
+from firstrate.datasets.tabular.archives import Stream, members
+from firstrate.datasets.tabular.cells import Batch, Cells, quoted
+from firstrate.datasets.tabular.decoding import Block, TextFile
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 
@@ -28,7 +29,7 @@ _QUOTED = re.compile(r'"([^"]|"")*"')
 def read(dataset: Dataset, files: list[Path]) -> Source:
     listed: dict[str, tuple[str, str]] = {}
 
-    def ratings(with_times: bool) -> Iterator[Batch]:
+    def ratings() -> Iterator[Batch]:
         seen = set()
         for name, stream in members(files, _CONTENTS.pattern):
             if name in seen:
@@ -37,20 +38,20 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
             if re.fullmatch(_CONTENTS.descriptions, name):
                 listed.update(_titles(stream, name))
             else:
-                yield from rating_batches(stream, name, with_times)
+                yield from rating_batches(stream, name)
         if all(re.fullmatch(_CONTENTS.descriptions, name) for name in seen):
             raise InputError(f"{files[0]} holds no {_CONTENTS.expected}. Correct `source`.")
 
-    def catalogue() -> Catalogue:
+    def listing() -> Listing:
         titles = {item: films.dated(title, year) for item, (year, title) in listed.items()}
         years = films.facts("year", list(listed), [year for year, _ in listed.values()])
-        return Catalogue("movies", titles, [years], "The Netflix titles")
+        return Listing("movies", titles, [years], "The Netflix titles")
 
     return Source(
         label=str(files[0]),
         scale=Scale(1.0, 5.0, 1.0),
-        ratings=ratings,
-        catalogue=catalogue,
+        ratings=ratings(),
+        listing=listing,
         credit="The Netflix Prize data, by Netflix. J. Bennett and S. Lanning, The Netflix Prize, "
         "KDD Cup and Workshop, 2007.",
         terms="For research, with acknowledgement. It may not be redistributed. The README in "
@@ -59,7 +60,7 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
 
 
 def _titles(stream: Stream, label: str) -> Iterator[tuple[str, tuple[str, str]]]:
-    for number, line in text.lines(stream, label):
+    for number, line in TextFile(stream, label).lines():
         # A spreadsheet pads the other rows to match those whose title holds a comma.
         if not (line := line.rstrip(",; \t")):
             continue
@@ -73,11 +74,11 @@ def _titles(stream: Stream, label: str) -> Iterator[tuple[str, tuple[str, str]]]
         yield found[1], (found[2].replace("NULL", ""), " ".join(title.split()))
 
 
-def rating_batches(stream: Stream, label: str, with_times: bool) -> Iterator[Batch]:
+def rating_batches(stream: Stream, label: str) -> Iterator[Batch]:
     """Each `FILM:` line heads that film's `user,rating,date` lines."""
     film = ""
-    for block in text.blocks(stream, label):
-        users, ratings, *dates = _parse(block, label, with_times)
+    for block in TextFile(stream, label).blocks():
+        users, ratings, dates = _parse(block, label)
         users = pc.utf8_trim_whitespace(users)
         heads = pc.ends_with(users, ":").to_numpy(zero_copy_only=False)
         is_rating = ratings.is_valid().to_numpy(zero_copy_only=False)
@@ -97,14 +98,14 @@ def rating_batches(stream: Stream, label: str, with_times: bool) -> Iterator[Bat
             codes = (np.cumsum(has_ratings, dtype=np.int32) - 1).take(places)
             columns = [
                 # Within a film no user repeats, so looking for repeats would only cost time.
-                Column(users.take(rows), np.arange(len(rows), dtype="i4")),
-                Column(pa.array(ids, pa.string()).filter(has_ratings), codes),
-                *(Column.of(values.take(rows)) for values in (ratings, *dates)),
+                Cells(users.take(rows), np.arange(len(rows), dtype="i4")),
+                Cells(pa.array(ids, pa.string()).filter(has_ratings), codes),
+                Cells.of(ratings.take(rows)),
             ]
-            yield Batch(f"{label}, line", rows + block.first_line, columns)
+            yield Batch(f"{label}, line", rows + block.first_line, columns, dates.take(rows))
 
 
-def _parse(block: text.Block, label: str, with_times: bool) -> list[pa.Array]:
+def _parse(block: Block, label: str) -> list[pa.Array]:
     """One row a line. A line without a comma has a null rating, unless it is empty."""
     try:
         table = pyarrow.csv.read_csv(
@@ -118,7 +119,6 @@ def _parse(block: text.Block, label: str, with_times: bool) -> list[pa.Array]:
             pyarrow.csv.ConvertOptions(
                 check_utf8=False,
                 column_types=dict.fromkeys(_NAMES, pa.string()),
-                include_columns=_NAMES[: 2 + with_times],
             ),
         )
     except pa.ArrowInvalid:
@@ -127,7 +127,7 @@ def _parse(block: text.Block, label: str, with_times: bool) -> list[pa.Array]:
     return [column.combine_chunks() for column in table.columns]
 
 
-def _bad_line(block: text.Block, label: str, row: int) -> InputError:
+def _bad_line(block: Block, label: str, row: int) -> InputError:
     line = block.data.split(b"\n")[row].decode()
     return InputError(
         f"{label}, line {block.first_line + row}: {quoted(line)} is neither `FILM:` nor "

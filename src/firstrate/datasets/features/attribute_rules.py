@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firstrate.datasets.cells import MISSING, Codes, number, quoted
 from firstrate.datasets.data import Texts
-from firstrate.datasets.descriptions import Field
+from firstrate.datasets.features.descriptions import Field
+from firstrate.datasets.tabular.cells import MISSING, Codes, number, quoted
 from firstrate.errors import InputError
 
 _YES = {"1", "1.0", "1,0", "yes", "true", "✓", "wahr", "vrai", "ja", "oui"}

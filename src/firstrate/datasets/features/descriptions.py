@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from firstrate.datasets.cells import Codes, Column, Numbered, Vocabulary
-from firstrate.datasets.source import Catalogue, Facts
+from firstrate.datasets.formats.source import Facts, Listing
+from firstrate.datasets.tabular.cells import Cells, Codes, Vocabulary
 from firstrate.errors import InputError
 
 FILENAME = "descriptions.parquet"
@@ -35,18 +35,8 @@ class Field(NamedTuple):
     """One entry for each value that an item has in the field."""
 
     rows: Codes
-    values: Column
+    values: Cells
     weights: NDArray[np.float32]
-
-
-def row_keys(rows: list[Codes], parts: list[Numbered]) -> NDArray[np.int64]:
-    """Keys that sort by the item's row, in the upper 32 bits, and then by the number."""
-    keys = np.concatenate([np.empty(0, np.int64), *rows]) << 32
-    start = 0
-    for part in parts:
-        part.merge_into(keys[start : start + len(part.codes)])
-        start += len(part.codes)
-    return keys
 
 
 class _Gatherer:
@@ -62,8 +52,8 @@ class _Gatherer:
         self.weights.append(unweighted if facts.weights is None else facts.weights)
 
     def table(self, name: str) -> pa.Table:
-        texts, parts = self.values.finish()
-        keys = row_keys(self.rows, parts)
+        texts, codes = self.values.finish()
+        keys = np.concatenate(self.rows).astype(np.int64) << 32 | codes
         order = np.argsort(keys, kind="stable")[np.count_nonzero(keys < 0) :]
         keys, weights = keys[order], np.concatenate(self.weights)[order]
         if len(repeats := np.flatnonzero(keys[1:] == keys[:-1])):
@@ -78,20 +68,20 @@ class _Gatherer:
         return pa.table(columns, schema=_SCHEMA)
 
 
-def write_descriptions(catalogue: Catalogue, items: pa.Array, folder: Path) -> None:
+def write_descriptions(listing: Listing, items: pa.Array, folder: Path) -> None:
     fields: dict[str, _Gatherer] = defaultdict(_Gatherer)
     count, described, rows = 0, None, np.empty(0, np.int32)
-    for facts in catalogue.facts:
+    for facts in listing.facts:
         if facts.items is not described:  # A wide table's columns share their items.
             described, rows = facts.items, facts.items.rows_in(items)
         if (count := count + len(rows)) > MAX_FACTS:
             raise InputError(
-                f"{catalogue.label} describes items in over {MAX_FACTS:,} cells, which is the "
+                f"{listing.label} describes items in over {MAX_FACTS:,} cells, which is the "
                 "limit. Keep the rows and columns that matter."
             )
         fields[facts.field].add(facts, rows)
     names = sorted(fields)
-    schema = _SCHEMA.with_metadata({"kind": catalogue.kind, "fields": json.dumps(names)})
+    schema = _SCHEMA.with_metadata({"kind": listing.kind, "fields": json.dumps(names)})
     with pq.ParquetWriter(folder / FILENAME, schema) as writer:
         for name in names:
             table = fields.pop(name).table(name)
@@ -113,4 +103,4 @@ class Descriptions:
                 table = self._file.read_row_group(groups[name], ["item_row", "value", "weight"])
                 rows, values, weights = (column.combine_chunks() for column in table.columns)
                 weight = weights.to_numpy(zero_copy_only=False)
-                yield name, Field(rows.to_numpy(), Column.of(values), weight)
+                yield name, Field(rows.to_numpy(), Cells.of(values), weight)

@@ -75,10 +75,13 @@ def _guarded(stream: Any, path: Path) -> io.BufferedReader:
     return io.BufferedReader(_Guarded(stream, path), 1 << 16)
 
 
-def members(paths: Iterable[Path], pattern: str = ".*") -> Iterator[Member]:
+def members(
+    paths: Iterable[Path], pattern: str = ".*", any_loose: bool = False
+) -> Iterator[Member]:
     """The base name and content of each file, in or among `paths`, whose name fits `pattern`.
 
-    Archives inside archives are entered too. A stream is valid until the next is asked for.
+    With `any_loose`, only names inside archives need fit. Archives inside archives are entered
+    too. A stream is valid until the next is asked for.
     """
     for path in paths:
         with reporting_damage(path), path.open("rb") as file:
@@ -86,7 +89,8 @@ def members(paths: Iterable[Path], pattern: str = ".*") -> Iterator[Member]:
                 yield from _zip_members(file, path, pattern)
             else:
                 check_unpacked_size(path, path.stat().st_size)
-                yield from _unwrapped(path.name, file, path, pattern, depth=0)
+                fitting = f"{re.escape(path.name)}|{pattern}" if any_loose else pattern
+                yield from _unwrapped(path.name, file, path, fitting, depth=0)
 
 
 def _wanted(name: str, pattern: str) -> bool:
@@ -154,10 +158,3 @@ class _Forward:
 
     def seekable(self) -> bool:
         return True
-
-
-@contextmanager
-def open_member(paths: Iterable[Path], name: str) -> Iterator[Stream]:
-    """The content of a file that `members` has listed."""
-    found = members(paths, re.escape(name))
-    yield next(found)[1]

@@ -1,25 +1,29 @@
 """MovieLens in its three layouts, and the Tag Genome."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
+import pyarrow.compute as pc
+
 from firstrate.config.datasets import Dataset
-from firstrate.datasets import films, text
-from firstrate.datasets.archives import members, open_member
-from firstrate.datasets.cells import Column, quoted
-from firstrate.datasets.columns import ITEMS, RATINGS, find_layout
-from firstrate.datasets.delimited import Delimited
-from firstrate.datasets.rating_tables import ROLES, rating_batches, read_weights
+from firstrate.datasets.formats import films
+from firstrate.datasets.formats.source import Facts, Listing, Source
 from firstrate.datasets.releases import CONTENTS
-from firstrate.datasets.source import Catalogue, Facts, Source
-from firstrate.datasets.tables import Table
+from firstrate.datasets.tabular.archives import Member, members
+from firstrate.datasets.tabular.cells import Batch, Cells, quoted
+from firstrate.datasets.tabular.decoding import TextFile
+from firstrate.datasets.tabular.delimited import Delimited
+from firstrate.datasets.tabular.raw_table import RawTable
+from firstrate.datasets.tabular.roles import ITEMS, RATINGS, find_layout, rating_batches
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 
+_HALF_STARS = Scale(0.5, 5.0, 0.5)
 _LAYOUTS = {
-    "ratings.csv": ("movies.csv", Scale(0.5, 5.0, 0.5)),
+    "ratings.csv": ("movies.csv", _HALF_STARS),
     "ratings.dat": ("movies.dat", Scale(1.0, 5.0, 1.0)),
     "u.data": ("u.item", Scale(1.0, 5.0, 1.0)),
 }
@@ -28,8 +32,8 @@ _FLAGGED_GENRES = (
     "Film-Noir|Horror|Musical|Mystery|Romance|Sci-Fi|Thriller|War|Western"
 )
 _GENOME_CREDIT = " The Tag Genome: J. Vig, S. Sen and J. Riedl, ACM TiiS 2(3), 2012."
-_SCORES = {"item": [["movieid"]], "tag": [["tagid"]], "relevance": [["relevance"]]}
-_TAGS = {"id": [["tagid"]], "tag": [["tag"]]}
+_SCORES = {"item": ["movieid"], "tag": ["tagid"], "relevance": ["relevance"]}
+_TAGS = {"id": ["tagid"], "tag": ["tag"]}
 
 Film = tuple[str, str, str]
 """Id, title and `|`-separated genres."""
@@ -38,6 +42,7 @@ Film = tuple[str, str, str]
 class _Release:
     def __init__(self, files: list[Path]) -> None:
         self.files = files
+        self._searches: list[Iterator[Member]] = []
         self.names = [name for name, _ in members(files, CONTENTS["movielens"].pattern)]
         if len(set(self.names)) < len(self.names):
             raise InputError(f"{files[0]} holds several data sets. Unpack it and give one folder.")
@@ -46,13 +51,13 @@ class _Release:
         loose = [path for path in self.files if path.name == name]
         return str(loose[0]) if loose else f"{name} in {self.files[0]}"
 
-    def table(self, name: str) -> Table:
-        opener = partial(open_member, self.files, name)
-        return Delimited(self.label(name), opener)
+    def text(self, name: str) -> TextFile:
+        # The search keeps its archive open for as long as it lives.
+        self._searches.append(search := members(self.files, re.escape(name)))
+        return TextFile(next(search)[1], self.label(name))
 
-    def lines(self, name: str) -> Iterator[tuple[int, str]]:
-        with open_member(self.files, name) as stream:
-            yield from text.lines(stream, self.label(name))
+    def table(self, name: str) -> RawTable:
+        return Delimited(self.text(name))
 
 
 def read(dataset: Dataset, files: list[Path]) -> Source:
@@ -65,19 +70,29 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
         )
     movies, scale = _LAYOUTS[name]
     table = release.table(name)
-    layout = find_layout(table, RATINGS, ROLES, required=3)
-    return Source(
+    layout = find_layout(table, RATINGS, ("user", "item", "rating", "timestamp"), required=3)
+    source = Source(
         label=table.label,
         scale=scale,
-        ratings=partial(rating_batches, table, layout),
-        catalogue=partial(_catalogue, release, movies),
+        ratings=(),
+        listing=partial(_listing, release, movies),
         has_times="timestamp" in layout.roles,
         credit=films.GROUPLENS_CREDIT + _GENOME_CREDIT * ("genome-scores.csv" in release.names),
         terms=films.GROUPLENS_TERMS,
     )
 
+    def ratings() -> Iterator[Batch]:
+        for batch in rating_batches(table, layout):
+            # ml-10m has the layout of ml-1m, but half stars.
+            if name == "ratings.dat" and pc.ends_with(batch.columns[2].texts, ".5").true_count:
+                source.scale = _HALF_STARS
+            yield batch
 
-def _catalogue(release: _Release, name: str) -> Catalogue:
+    source.ratings = ratings()
+    return source
+
+
+def _listing(release: _Release, name: str) -> Listing:
     listed: list[Film] = []
     if name in release.names:
         listed = sorted(_flagged_films(release) if name == "u.item" else _films(release, name))
@@ -85,13 +100,13 @@ def _catalogue(release: _Release, name: str) -> Catalogue:
     years = [films.year_in(title) for title in titles]
     facts = [films.facts("genres", items, genres), films.facts("year", items, years)]
     titled = {item: " ".join(title.split()) for item, title, _ in listed}
-    return Catalogue("movies", titled, chain(facts, _genome(release)), release.label(name))
+    return Listing("movies", titled, chain(facts, _genome(release)), release.label(name))
 
 
 def _films(release: _Release, name: str) -> Iterator[Film]:
     table = release.table(name)
     order = ("item", "title", "genres")
-    layout = find_layout(table, {**ITEMS, "genres": [["genres"]]}, order, required=3)
+    layout = find_layout(table, {**ITEMS, "genres": ["genres"]}, order, required=3)
     for batch in table.batches(layout, [layout.roles[role] for role in order]):
         yield from zip(*(column.cells().to_pylist() for column in batch.columns), strict=True)
 
@@ -99,8 +114,8 @@ def _films(release: _Release, name: str) -> Iterator[Film]:
 def _flagged_films(release: _Release) -> Iterator[Film]:
     genres = _FLAGGED_GENRES.split("|")
     if "u.genre" in release.names:
-        genres = [line.partition("|")[0] for _, line in release.lines("u.genre")]
-    for number, line in release.lines("u.item"):
+        genres = [line.partition("|")[0] for _, line in release.text("u.genre").lines()]
+    for number, line in release.text("u.item").lines():
         cells = [cell.strip() for cell in line.split("|")]
         if len(cells) != 5 + len(genres):
             raise InputError(
@@ -131,6 +146,6 @@ def _genome(release: _Release) -> Iterator[Facts]:
                 f"{scores.label} has the tag {quoted(min(unknown))}, which {tags.label} lacks. "
                 "Take both files from one release."
             )
-        named = Column.of([names[tag] for tag in ids.texts.to_pylist()])
-        values = Column(named.texts, named.codes.take(ids.codes))
-        yield Facts("genome", items, values, read_weights(batch, 2))
+        named = Cells.of([names[tag] for tag in ids.texts.to_pylist()])
+        values = Cells(named.texts, named.codes.take(ids.codes))
+        yield Facts("genome", items, values, batch.weights(2))

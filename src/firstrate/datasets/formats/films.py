@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from firstrate.datasets.cells import Column
-from firstrate.datasets.source import Facts
+from firstrate.datasets.formats.source import Facts
+from firstrate.datasets.tabular.cells import Cells
 
 GROUPLENS_CREDIT = (
     "MovieLens, by GroupLens at the University of Minnesota. F. M. Harper and J. A. Konstan, "
@@ -32,4 +32,4 @@ def dated(title: str, year: str) -> str:
 
 
 def facts(field: str, items: Sequence[str], values: Sequence[str]) -> Facts:
-    return Facts(field, Column.of(items), Column.of(values))
+    return Facts(field, Cells.of(items), Cells.of(values))

@@ -1,0 +1,167 @@
+"""Checking rows, and gathering them into arrays."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from firstrate.config.datasets import ANY_STEPS, Dataset
+from firstrate.datasets.cleaning.times import Clock
+from firstrate.datasets.data import Ratings, Times
+from firstrate.datasets.formats.source import Source
+from firstrate.datasets.tabular.cells import (
+    MISSING,
+    NO,
+    YES,
+    Batch,
+    Cells,
+    Vocabulary,
+    joined,
+    number,
+    quoted,
+)
+from firstrate.errors import InputError
+from firstrate.scale import Scale
+
+# NA may be somebody's name, as it is in a table of ratings.
+_NOBODY = pa.array(sorted(MISSING - {"na"}))
+_ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)$"
+
+
+class Collected(NamedTuple):
+    users: pa.Array
+    items: pa.Array
+    rows: Ratings
+    """In the files' order, and with their repeats."""
+    times: Times | None
+    times_problem: str
+    first_undated: str
+    titles: dict[str, str]
+    skipped: Counter[str]
+
+
+def scale_of(source: Source, dataset: Dataset) -> Scale:
+    return Scale(*dataset.scale.grid()) if dataset.scale else source.scale
+
+
+def collect(source: Source, dataset: Dataset) -> Collected:
+    users, items, titles, clock = (
+        Vocabulary(),
+        Vocabulary(),
+        Vocabulary(),
+        Clock(dataset.date_format),
+    )
+    values, skipped = [], Counter[str]()
+    is_events = dataset.format == "events"
+    unrated = [str(it).lower() for it in dataset.unrated]
+    for whole in source.ratings:
+        parse = partial(_rating, scale=scale_of(source, dataset), unrated=unrated)
+        value = whole.read(2, "rating", parse, np.float32)
+        usable = (_events if is_events else _ratings)(whole, np.isnan(value), skipped)
+        if not usable.any():
+            continue
+        batch = whole.take(usable)
+        values.append(value[usable])
+        for vocabulary, cells in zip((users, items, titles), batch.columns[:2] + batch.columns[3:]):  # noqa: B905
+            vocabulary.add(cells)
+        if source.has_times:
+            clock.add(batch)
+    skipped.update(source.skipped)
+    if not sum(map(len, values)):
+        noun = "events" if is_events else "ratings"
+        reasons = "".join(f" {n:,} rows {reason}." for reason, n in skipped.items() if n)
+        raise InputError(f"{source.label} holds no {noun}.{reasons or ' It has only a header.'}")
+    user, item = users.finish(), items.finish()
+    for cells in user, item:
+        _refuse_rounded(cells, source.label)
+    times, problem = clock.finish() if source.has_times else (None, "")
+    rows = Ratings(user.codes, item.codes, joined(values))
+    named = _usual_titles(item, titles.finish(), dataset.columns.title is not None)
+    return Collected(
+        user.texts, item.texts, rows, times, problem, clock.first_missing, named, skipped
+    )
+
+
+def _ratings(batch: Batch, unrated: np.ndarray, skipped: Counter[str]) -> np.ndarray:
+    user, item, rating = batch.columns[:3]
+    no_user, no_item = user.empty(), item.empty()
+    blank = no_user & no_item & unrated
+    if (nameless := (no_user | no_item) & ~blank).any():
+        row = int(np.argmax(nameless))
+        lacks, has = ("user", item) if no_user[row] else ("item", user)
+        raise InputError(
+            f"{batch.place(row)}: the row with {quoted(has.text(row) or rating.text(row))} has "
+            f"no {lacks} id. Fill it in, or remove the row."
+        )
+    empty = rating.where(pc.is_in(pc.utf8_lower(rating.texts), pa.array(MISSING)))
+    skipped["had an empty rating"] += int((empty & ~blank).sum())
+    skipped["had a rating that means none (`unrated`)"] += int((unrated & ~empty).sum())
+    return ~unrated
+
+
+def _events(batch: Batch, _: np.ndarray, skipped: Counter[str]) -> np.ndarray:
+    user, item = batch.columns[:2]
+    no_user, no_item = (it.where(pc.is_in(pc.utf8_lower(it.texts), _NOBODY)) for it in (user, item))
+    skipped["had no user, so they are a guest's"] += int((no_user & ~no_item).sum())
+    skipped["had no item"] += int((no_item & ~no_user).sum())
+    return ~(no_user | no_item)
+
+
+def _rating(text: str, scale: Scale, unrated: Sequence[str]) -> float:
+    """NaN stands for no rating."""
+    word, value = text.lower(), number(text)
+    if word in MISSING or word in unrated or (value is not None and value in map(number, unrated)):
+        return math.nan
+    if scale.levels == 2 and word in YES | NO:
+        return scale.max if word in YES else scale.min
+    span = f"{scale.min:g} to {scale.max:g}"
+    marker = f"If it means 'not rated', set `unrated: [{text[:30]}]`."
+    if value is None:
+        raise ValueError(f"is not a number. Write one from {span}. {marker}")
+    if scale.max >= 1000 and text[-4:-3] == ",":
+        raise ValueError("may have a decimal or a thousands comma. Write it without one.")
+    steps = (value - scale.min) / scale.step
+    if not -1e-3 < steps < scale.levels - 1 + 1e-3:
+        other = "Otherwise correct it or `scale`. Counts, such as plays, need `format: events`."
+        raise ValueError(
+            f"is outside the scale of {span}. {marker} {other if value > 0 else ''}".strip()
+        )
+    if scale.levels > ANY_STEPS:
+        return value
+    if abs(steps - round(steps)) > 1e-3:
+        raise ValueError(
+            f"lies between the scale's steps of {scale.step:g}. Correct it, or set a finer "
+            "`step` in `scale`, or `step: any`."
+        )
+    return round(scale.min + scale.step * round(steps), 9)
+
+
+def _refuse_rounded(ids: Cells, label: str) -> None:
+    """A large public file may hold a few such ids, which nobody can repair."""
+    rounded = ids.where(pc.match_substring_regex(ids.texts, _ROUNDED_ID))
+    if rounded.mean() > 0.001:
+        raise InputError(
+            f"{label} has ids such as {quoted(ids.text(int(np.argmax(rounded))))}: long numbers "
+            "that were rounded, so that different ids became one. Export it again, with the ids "
+            "as text."
+        )
+
+
+def _usual_titles(items: Cells, titles: Cells, asked_for: bool) -> dict[str, str]:
+    """Each item's most frequent title. A column that keeps changing holds headlines, not titles."""
+    if len(titles.codes) != len(items.codes):
+        return {}
+    keys = (items.codes.astype(np.int64) << 32 | titles.codes)[~titles.empty()]
+    keys, counts = np.unique(keys, return_counts=True)
+    order = np.lexsort((-counts, keys >> 32))
+    rows, firsts = np.unique(keys[order] >> 32, return_index=True)
+    if not asked_for and counts[order[firsts]].sum() < 0.9 * counts.sum():
+        return {}
+    texts = titles.texts.take(keys[order[firsts]] & 0xFFFFFFFF).to_pylist()
+    ids = items.texts.take(rows).to_pylist()
+    return {item: " ".join(text.split()) for item, text in zip(ids, texts, strict=True)}

@@ -1,0 +1,161 @@
+"""Times in any ordinary spelling, as seconds since 1970 in UTC."""
+
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from dateutil import parser
+
+from firstrate.datasets.data import Times
+from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, joined, number, quoted
+
+UNCLEAR = -np.inf
+_DAY_AND_MONTH = r"^(\d\d?)[-/. ]+(\d\d?)[-/., ]+(\d{4}|\d\d)\b"
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_SPREADSHEET_1970 = 25569
+_ADVICE = "Correct it, or set `date_format`, such as '%d/%m/%Y %H:%M' or '%m/%d/%Y'."
+
+
+class Clock:
+    """Reads a column batch by batch. One date such as 31/01/2024 settles the order for all."""
+
+    def __init__(self, date_format: str | None = None) -> None:
+        self._format = date_format
+        # The times so far if the day comes first, and if the month does.
+        self._parts: tuple[list[Times], list[Times]] = [], []
+        self._failures = [0, 0]
+        self._unreadable: list[str] = ["", ""]
+        self._ambiguous = self.first_missing = ""
+
+    def add(self, batch: Batch) -> None:
+        values = batch.times
+        readings = [np.full(len(batch.lines), np.nan)] * 2 if values is None else self._read(values)
+
+        def first(rows: np.ndarray) -> str:
+            row = int(np.argmax(rows))
+            text = "" if values is None else values[row].as_py()
+            return f"{batch.place(row)}: the time {quoted(str(text))}" if rows.any() else ""
+
+        for order, times in enumerate(readings):
+            self._parts[order].append(times)
+            self._failures[order] += int(np.count_nonzero(times == UNCLEAR))
+            self._unreadable[order] = self._unreadable[order] or first(times == UNCLEAR)
+        if readings[0] is not readings[1]:
+            self._ambiguous = self._ambiguous or first(_differ(*readings))
+        if not self.first_missing and (missing := np.isnan(readings[0])).any():
+            self.first_missing = batch.place(int(np.argmax(missing)))
+
+    def finish(self) -> tuple[Times, str]:
+        """The times, with NaN for a missing one and `UNCLEAR` for any that the message is about."""
+        order = int(np.argmin(self._failures))
+        times, problem = joined(self._parts[order]), ""
+        if self._unreadable[order]:
+            fault = f"does not fit '{self._format}'" if self._format else "is not clear"
+            problem = f"{self._unreadable[order]} {fault}. {_ADVICE}"
+        if self._ambiguous and (problem or self._failures[0] == self._failures[1]):
+            times[_differ(times, joined(self._parts[1 - order]))] = UNCLEAR
+            problem = problem or f"{self._ambiguous} may have the day or the month first. {_ADVICE}"
+        self._parts[1 - order].clear()
+        return times if self._format else _as_dates(times), problem
+
+    def _read(self, values: pa.Array) -> list[Times]:
+        is_typed = pa.types.is_timestamp(values.type) or pa.types.is_date(values.type)
+        if is_typed or (not self._format and values.type != pa.string()):
+            with suppress(pa.ArrowException):
+                return [_seconds(values)] * 2
+        if not self._format:
+            for kind in (pa.int64(), pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.float64()):
+                with suppress(pa.ArrowException):
+                    values[:100].cast(kind)  # A cast that fails is slow.
+                    return [_seconds(values.cast(kind))] * 2
+        texts, codes = Cells.of(values)
+        if self._format or not pc.match_substring_regex(texts, _DAY_AND_MONTH).true_count:
+            return [_parsed(texts, self._format)[codes]] * 2
+        return [_parsed(_year_first(texts, it), None)[codes] for it in (r"\2-\1", r"\1-\2")]
+
+
+def _differ(one: Times, other: Times) -> np.ndarray:
+    return np.asarray((one != other) & ~np.isnan(one))
+
+
+def _year_first(texts: pa.Array, month_and_day: str) -> pa.Array:
+    texts = pc.replace_substring_regex(texts, _DAY_AND_MONTH, rf"@\3-{month_and_day}")
+    for year, century in (r"\d{4}", ""), (r"[0-6]\d", "20"), (r"\d\d", "19"):
+        texts = pc.replace_substring_regex(texts, f"^@({year}-)", rf"{century}\1")
+    return texts
+
+
+def _seconds(values: pa.Array) -> Times:
+    if pa.types.is_date(values.type):
+        values = values.cast(pa.timestamp("s"))
+    if pa.types.is_timestamp(values.type):
+        ticks = values.cast(pa.int64()).cast(pa.float64(), safe=False)
+        return np.asarray(ticks) / _PER_SECOND[values.type.unit]
+    return _from_numbers(np.array(values.cast(pa.float64(), safe=False)))
+
+
+def _from_numbers(numbers: Times) -> Times:
+    """A number's size tells its unit. Small ones, such as a counter, keep their order as seconds.
+
+    >>> _from_numbers(np.array([1.7e9, 1.7e12, 1.7e18]))
+    array([1.7e+09, 1.7e+09, 1.7e+09])
+    """
+    numbers[np.isinf(numbers)] = UNCLEAR
+    while (large := numbers >= 1e11).any():
+        numbers[large] /= 1000
+    return numbers
+
+
+def _as_dates(times: Times) -> Times:
+    """Numbers that are all a spreadsheet's days, or all like 20240131, count no seconds."""
+    low, high = np.fmin.reduce(times), np.fmax.reduce(times)
+    if 30_000 < low <= high < 60_000:
+        return ((times - _SPREADSHEET_1970) * 86_400).round()
+    for spelling, unit, digits in ("%Y%m%d", 1, 8), ("%Y%m%d%H%M%S", 1000, 14):
+        if 1950 <= low * unit / 10 ** (digits - 4) <= high * unit / 10 ** (digits - 4) < 2100:
+            texts, codes = Cells.of(pa.array((times * unit).round()))
+            if UNCLEAR not in (dates := _parsed(texts, spelling)):
+                return dates[codes]
+    return times
+
+
+def _parsed(texts: pa.Array, date_format: str | None) -> Times:
+    """pandas reads all that are spelled like the first, and the rest go one by one."""
+    import pandas as pd
+    from pandas.tseries.api import guess_datetime_format
+
+    times = np.full(len(texts), np.nan)
+    given = ~np.asarray(pc.is_in(pc.utf8_lower(texts), pa.array([*MISSING, "nat"])))
+    # JavaScript writes GMT+0100 (CET), where dateutil would turn the sign round.
+    texts = pc.replace_substring_regex(texts, r"(?:GMT|UTC)([-+][\d:]+)(?: \(.*\))?$", r"\1")
+    with warnings.catch_warnings(action="ignore"):
+        first = texts[int(np.argmax(given))].as_py() if len(texts) else ""
+        guess = None if number(first) is not None else guess_datetime_format(first)
+        is_dated = guess and guess[:2] in ("%Y", "%d", "%b", "%B", "%a") and "%Y-%d" not in guess
+        for spelling in filter(
+            None, [date_format or (is_dated and guess), date_format and "ISO8601"]
+        ):
+            with suppress(ValueError, re.error):
+                rest = np.flatnonzero(given & np.isnan(times))
+                series = texts.take(rest).to_pandas()
+                moments = pd.to_datetime(series, format=spelling, errors="coerce", utc=True)
+                times[rest] = _seconds(pa.array(moments))
+        for row in np.flatnonzero(given & np.isnan(times)):
+            times[row] = UNCLEAR if date_format else _one_time(texts[row].as_py())
+    return times
+
+
+def _one_time(text: str) -> float:
+    if (value := number(text)) is not None:
+        return float(_from_numbers(np.array([value]))[0])
+    with suppress(ValueError, OverflowError):
+        # The default would be today, and the zone this machine's. Neither must reach a result.
+        moment = parser.parse(text, default=datetime(4, 1, 1), tzinfos=lambda _, at: at or 0)
+        swapped = re.match(r"\d{4}\D(1[3-9]|[23]\d)", text)
+        if moment.year > 4 and not swapped:
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return UNCLEAR

@@ -1,0 +1,1 @@
+"""From what an items file says to binary attributes."""

@@ -1,0 +1,192 @@
+"""A user's own table of ratings, or log of events."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from firstrate.config.datasets import Dataset
+from firstrate.datasets.cleaning.conditions import meeting
+from firstrate.datasets.data import EVENT_SCALE, OTHER_EVENT, SUCCESS
+from firstrate.datasets.formats.item_tables import read_listing
+from firstrate.datasets.formats.source import Listing, Source
+from firstrate.datasets.releases import table_files
+from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, number, quoted
+from firstrate.datasets.tabular.opening import Opener
+from firstrate.datasets.tabular.raw_table import Layout, RawTable
+from firstrate.datasets.tabular.roles import (
+    EVENTS,
+    ITEMS,
+    RATINGS,
+    find_layout,
+    matching,
+    named_roles,
+    plain,
+)
+from firstrate.errors import InputError, suggest
+from firstrate.scale import Scale
+
+_EVENT_VALUES = pa.array([str(OTHER_EVENT), str(SUCCESS)])
+
+
+def read(dataset: Dataset, files: list[Path]) -> Source:
+    return _Reader(dataset).source
+
+
+class _Reader:
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset, self._is_events = dataset, dataset.format == "events"
+        self._names = EVENTS if self._is_events else RATINGS
+        self._needed = ("user", "item") if self._is_events else ("user", "item", "rating")
+        self._chosen = dataset.columns.model_dump(exclude_none=True)
+        key = "events" if self._is_events else "ratings"
+        opener = Opener(
+            self._holds_rows, key, dataset.sheet, dataset.separator, dataset.encoding_of(key)
+        )
+        tables = (table for table in opener.tables(table_files(dataset, key)) if table.head)
+        if (first := next(tables, None)) is None:
+            raise InputError(
+                f"{key}: {getattr(dataset, key)} is empty. Check that it is the right file."
+            )
+        items_key = "items" if dataset.items is not None else key if dataset.items_sheet else None
+        for_items = dict(self._chosen)
+        if items_key and "item" in self._chosen:
+            # The name may fit only one of the files, and a position counts in the ratings alone.
+            fits = "item" in named_roles(first, self._names, self._chosen)
+            del (for_items if fits or self._chosen["item"].isdecimal() else self._chosen)["item"]
+        self._first = layout = self._layout(first)
+        scale = Scale(*dataset.scale.grid()) if dataset.scale else EVENT_SCALE
+        listing = Listing()
+        batches = self._batches(chain([first], tables))
+        self.source = Source(
+            first.label, scale, batches, lambda: listing, "timestamp" in layout.roles
+        )
+        if (
+            items_key
+        ):  # Before the ratings, which may take a minute, so that a mistake shows at once.
+            opener = Opener(
+                self._holds_items,
+                "items",
+                dataset.items_sheet,
+                dataset.separator,
+                dataset.encoding_of("items"),
+            )
+            parts = opener.tables(table_files(dataset, items_key))
+            listing = read_listing(parts, for_items, first.label, layout, self.source.tables)
+        titles = matching(layout.names, ITEMS["title"][:2], self._chosen.get("title"))
+        if "title" in self._chosen and not items_key:
+            titles = [self._column(first, layout, self._chosen["title"], "columns.title")]
+        is_wanted = (
+            titles and titles[0] != layout.roles["item"] and not any(listing.titles.values())
+        )
+        self._title = layout.names[titles[0]] if is_wanted else None
+        _check_guesses(first, layout, self._chosen, scale, listing)
+
+    def _holds_rows(self, sheet: RawTable) -> bool:
+        return named_roles(sheet, self._names, self._chosen) >= set(self._needed)
+
+    def _holds_items(self, sheet: RawTable) -> bool:
+        return bool(named_roles(sheet, ITEMS, self._chosen)) and not self._holds_rows(sheet)
+
+    def _layout(self, table: RawTable) -> Layout:
+        order = (*self._needed, "timestamp")
+        return find_layout(table, self._names, order, len(self._needed), self._chosen)
+
+    def _column(self, table: RawTable, layout: Layout, name: str, key: str) -> int:
+        if not (found := matching(layout.names, (), name)):
+            advice = suggest(name, layout.names)
+            raise InputError(f"{key}: {table.label} has no column {quoted(name)}. {advice}")
+        return found[0]
+
+    def _batches(self, tables: Iterator[RawTable]) -> Iterator[Batch]:
+        dataset, successes, count = self._dataset, 0, 0
+        for count, table in enumerate(tables, 1):
+            layout = self._first if count == 1 else self._part_layout(table)
+            roles = {role: layout.roles[role] for role in self._needed}
+            if self._title:
+                roles["title"] = self._column(table, layout, self._title, "columns.title")
+            tested = [
+                (key, self._column(table, layout, name, key))
+                for key in ("keep", "liked")
+                for name in getattr(dataset, key)
+            ]
+            columns, time = (
+                [*roles.values(), *(at for _, at in tested)],
+                layout.roles.get("timestamp"),
+            )
+            for whole in table.batches(layout, columns, time):
+                kept = meeting(whole, dataset.keep, len(roles))
+                blank = whole.columns[0].empty() & whole.columns[1].empty()
+                self.source.skipped["did not meet `keep`"] += int((~kept & ~blank).sum())
+                batch = whole.take(kept)
+                cells = batch.columns[: len(roles)]
+                if self._is_events:
+                    liked = meeting(batch, dataset.liked, len(roles) + len(dataset.keep))
+                    successes += int(liked.sum())
+                    cells.insert(2, Cells(_EVENT_VALUES, liked.astype(np.int32)))
+                yield batch._replace(columns=cells)
+            if count == 1:
+                taken = [*(roles | layout.roles).items(), *tested]
+                self.source.tables.insert(0, table.described(layout, taken))
+        self.source.tables[0]["parts"] = count
+        if dataset.liked and not successes:
+            raise InputError(
+                f"liked: no event of {self.source.label} that is kept meets it. Correct its values."
+            )
+
+    def _part_layout(self, table: RawTable) -> Layout:
+        """A part that was cut from a longer file has no header of its own."""
+        line, cells = table.first_row()
+        named = {role: name for role, name in self._chosen.items() if not name.isdecimal()}
+        fits = self._first.has_header and len(cells) == len(self._first.names)
+        if fits and cells != self._first.names and not named_roles(table, self._names, named):
+            return self._first._replace(first_line=line)
+        return self._layout(table)
+
+
+def _check_guesses(
+    table: RawTable, layout: Layout, chosen: dict[str, str], scale: Scale, listing: Listing
+) -> None:
+    """Stop if the first rows speak against a role that the config has not given."""
+    if "item" in chosen or "user" in chosen:
+        return
+    rows = [
+        row
+        for line, row in table.head
+        if line >= layout.first_line and len(row) == len(layout.names)
+    ]
+    columns = [list(column) for column in zip(*rows, strict=True)]
+    if not columns:
+        return
+    user, item = layout.roles["user"], layout.roles["item"]
+
+    def share(cells: list[str]) -> float:
+        """Of the cells that could be ratings."""
+        values = [number(cell) for cell in cells if cell.lower() not in MISSING]
+        outside = [it is None or not scale.min <= it <= scale.max for it in values]
+        return 1 - sum(outside) / len(cells)
+
+    is_wide = not layout.has_header and len(columns) > 4 and "rating" in layout.roles
+    if is_wide and min(share(list(chain(*columns[1:]))), share(columns[item])) > 0.5:
+        raise InputError(
+            f"{table.label} looks like a matrix, with a column for each item. Turn it into a row "
+            "for each rating, as pandas' `melt` does. If it is no matrix, say which column is "
+            "which: `columns: {user: 1, item: 2, rating: 3}`."
+        )
+    as_user, as_item = (sum(it in listing.titles for it in columns[at]) for at in (user, item))
+    if not layout.has_header and as_user > len(rows) / 2 > as_item:
+        raise InputError(
+            f"{table.label} has no header, so its first column would be the user, but it holds "
+            f"the ids that {listing.label} lists. Write `columns: {{item: 1, user: 2}}`."
+        )
+    for at, name in enumerate(layout.names if plain(layout.names[item]) == "title" else ()):
+        # An id that comes with several titles is the item, and they are reviews' headlines.
+        is_id = re.search("(id|code|key|isbn)$", plain(name)) and at not in layout.roles.values()
+        if is_id and len(set(zip(columns[at], columns[item], strict=True))) > len(set(columns[at])):
+            raise InputError(
+                f"{table.label}: either {quoted(layout.names[item])} or {quoted(name)} could be "
+                "the item, and they disagree. Name the right one: `columns: {item: NAME}`."
+            )

@@ -1,0 +1,1 @@
+"""From bytes, workbooks and data frames to columns of text cells."""

@@ -1,0 +1,105 @@
+"""Opening a user's tables, whichever kind of file holds them."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from firstrate.datasets.releases import PART_NAME
+from firstrate.datasets.tabular import archives
+from firstrate.datasets.tabular.decoding import TextFile
+from firstrate.datasets.tabular.delimited import Delimited
+from firstrate.datasets.tabular.json_lines import JsonLines
+from firstrate.datasets.tabular.raw_table import RawTable, Row, cell_text
+from firstrate.datasets.tabular.typed_tables import frame_table, parquet_table
+from firstrate.errors import InputError, suggest
+
+_OLD_WORKBOOK_MAGIC = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+
+
+class Sheet(RawTable):
+    def __init__(self, label: str, cells: list[list[Any]]) -> None:
+        self.label, self._cells = label, cells
+
+    def rows(self) -> Iterator[Row]:
+        for line, cells in enumerate(self._cells, 1):
+            yield line, [cell_text(cell) for cell in cells]
+
+
+@dataclass(frozen=True)
+class Opener:
+    """A file's content decides how it is read, not its name."""
+
+    suits: Callable[[RawTable], bool]
+    """Picks among a workbook's sheets."""
+    key: str = "ratings"
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+
+    def tables(self, given: list[Path] | Any) -> Iterator[RawTable]:
+        """The tables in files, or a data frame. Each is valid until the next is asked for."""
+        if not isinstance(given, list):
+            yield frame_table(given, f"The data frame of {self.key}")
+            return
+        for path in given:
+            with archives.reporting_damage(path), path.open("rb") as file:
+                is_whole = file.peek(4).startswith(b"PAR1") or _is_workbook(path)
+                if is_whole:
+                    yield self._table(file, str(path))
+            for name, stream in () if is_whole else archives.members([path], PART_NAME, True):
+                yield self._table(stream, str(path) if name == path.name else f"{name} in {path}")
+
+    def _table(self, stream: Any, label: str) -> RawTable:
+        magic = stream.peek(4)[:4]
+        if magic in (b"PAR1", _OLD_WORKBOOK_MAGIC, archives.ZIP_MAGIC):
+            stream = stream if stream.seekable() else io.BytesIO(stream.read())
+            return (parquet_table if magic == b"PAR1" else self._sheet)(stream, label)
+        text = TextFile(stream, label, self.encoding)
+        top = next((line for block in text.peek() for _, line in block.lines()), "")
+        if re.match(r'\s*(\[\s*$|\[?\s*\{\s*($|"[^"]*"\s*:))', top):
+            return JsonLines(text)
+        return Delimited(text, self.separator)
+
+    def _sheet(self, stream: archives.Stream, label: str) -> RawTable:
+        key, name = "items_sheet" if self.key == "items" else "sheet", self.sheet
+        try:
+            with CalamineWorkbook.from_filelike(stream) as book:
+                if name is not None and name not in book.sheet_names:
+                    advice = suggest(name, book.sheet_names)
+                    raise InputError(f"{key}: {label} has no sheet '{name}'. {advice}")
+                shown = [
+                    s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+                ]
+                sheets = {}
+                for one in [name] if name else shown:
+                    sheet = book.get_sheet_by_name(one, load_merged_cells=False)
+                    cells = sheet.to_python(skip_empty_area=False)
+                    sheets[one] = Sheet(f"{label}, sheet '{one}'", cells)
+        except CalamineError as error:
+            raise InputError(
+                f"{label} cannot be read ({error}). Save it as xlsx or CSV."
+            ) from error
+        filled = [one for one in sheets if sheets[one].head] or list(sheets)[:1]
+        fitting = filled if len(filled) == 1 else [one for one in filled if self.suits(sheets[one])]
+        if len(fitting) != 1:
+            raise InputError(
+                f"{label} has the sheets {', '.join(map(repr, fitting or filled))}. Say which to "
+                f"read with `{key}`, or save that one as a file of its own."
+            )
+        return sheets[fitting[0]]
+
+
+def _is_workbook(path: Path) -> bool:
+    with path.open("rb") as file:
+        if file.read(4) != archives.ZIP_MAGIC:
+            return False
+    with zipfile.ZipFile(path) as archive:
+        archives.check_unpacked_size(path, sum(entry.file_size for entry in archive.infolist()))
+        return not _WORKBOOK_PARTS.isdisjoint(archive.namelist())
