@@ -17,7 +17,7 @@ JOBS = {
     "analysis.summary": "write_summary(results)",
     "analysis.comparisons": "write_tests(results)",
     "analysis.claims": "write_claims(results)",
-    "report.tables": "write_tables(results, reports / 'studies/study/tables')",
+    "report.tables.study_tables": "write_tables(results, reports / 'studies/study/tables')",
     "report.figures": "write_figures(results, reports / 'studies/study/figures')",
     "report.cards": "write_card(Path('card.json'), Path('attributes.json'), reports / 'data/d')",
     "report.pages": "write_pages({'study': results}, ['d'], {'seed': 0}, reports)",

@@ -3,6 +3,6 @@
 from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
-    from firstrate.report.tables import write_tables
+    from firstrate.report.tables.study_tables import write_tables
 
     write_tables(task.inputs["scores"].parent, task.output)

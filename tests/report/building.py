@@ -8,7 +8,7 @@ from firstrate.files import write_json
 from firstrate.report.cards import write_card
 from firstrate.report.figures import write_figures
 from firstrate.report.pages import write_pages
-from firstrate.report.tables import write_tables
+from firstrate.report.tables.study_tables import write_tables
 
 CONFIG = {"seed": 7, "datasets": {"films": {"format": "table", "ratings": "<i>é</i>.csv"}}}
 

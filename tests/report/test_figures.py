@@ -4,8 +4,8 @@ import numpy as np
 
 from benchmarks.made_up_results import AWKWARD, make_results
 from firstrate.analysis.statistics import Sample
-from firstrate.report import charts
-from firstrate.report.colours import colour
+from firstrate.report.drawing import charts
+from firstrate.report.drawing.colours import colour
 from firstrate.report.figures import write_figures
 from firstrate.report.focus import MAX_LINES
 

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.made_up_results import make_results
 from firstrate.collaborative.expressions import paper_grid
-from firstrate.report.tables import write_tables
+from firstrate.report.tables.study_tables import write_tables
 
 
 class Tables:

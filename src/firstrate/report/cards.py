@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from firstrate.files import atomic, read_json, write_json
-from firstrate.report.charts import frame, house_style, plain_ticks, save
-from firstrate.report.colours import DATA
-from firstrate.report.table import RATINGS, Column, Table
-from firstrate.report.table_files import save_table
+from firstrate.report.drawing.charts import frame, house_style, plain_ticks, save
+from firstrate.report.drawing.colours import DATA
+from firstrate.report.tables.table import RATINGS, Column, Table
+from firstrate.report.tables.table_files import save_table
 
 HEIGHT = 2.3
 LEFT = 0.98

@@ -14,8 +14,8 @@ from firstrate.analysis.study import MetricFacts
 from firstrate.errors import InputError, suggest
 from firstrate.files import atomic, write_json
 from firstrate.report import focus
-from firstrate.report.charts import Series, curves, dots, house_style, save, shortened
-from firstrate.report.colours import VARIANT_COLOURS, colour
+from firstrate.report.drawing.charts import Series, curves, dots, house_style, save, shortened
+from firstrate.report.drawing.colours import VARIANT_COLOURS, colour
 
 ZOOM = 14
 CLOSEST_RIVALS = 3

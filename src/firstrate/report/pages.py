@@ -11,9 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from firstrate.analysis.study import Study, spans
 from firstrate.files import atomic, read_json, write_text
-from firstrate.report.colours import colour
-from firstrate.report.readings import readings
-from firstrate.report.table import number, signed
+from firstrate.report.choices import readings
+from firstrate.report.drawing.colours import colour
+from firstrate.report.tables.table import number, signed
 
 DOWNLOADS = ("summary.csv", "tests.csv", "claims.json")
 

@@ -10,9 +10,17 @@ from firstrate.analysis.leaders import standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
 from firstrate.report import focus
-from firstrate.report.advice import TIED
-from firstrate.report.score_tables import is_best, places
-from firstrate.report.table import DIFFERENCE, METHOD, P_VALUES, RATINGS, VARIANT, Column, Table
+from firstrate.report.tables.leader_tables import TIED
+from firstrate.report.tables.score_tables import is_best, places
+from firstrate.report.tables.table import (
+    DIFFERENCE,
+    METHOD,
+    P_VALUES,
+    RATINGS,
+    VARIANT,
+    Column,
+    Table,
+)
 
 RANDOM_QUESTIONS = 10
 

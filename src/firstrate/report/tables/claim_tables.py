@@ -5,7 +5,7 @@ from typing import Any
 
 from firstrate.analysis.study import Study
 from firstrate.report.focus import short_label
-from firstrate.report.table import Column, Table
+from firstrate.report.tables.table import Column, Table
 
 
 def claim_tables(verdicts: dict[str, Any]) -> Iterator[Table]:

@@ -5,8 +5,8 @@ import numpy as np
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
 from firstrate.report import focus
-from firstrate.report.score_tables import is_best, places
-from firstrate.report.table import RATINGS, Column, Table
+from firstrate.report.tables.score_tables import is_best, places
+from firstrate.report.tables.table import RATINGS, Column, Table
 
 USER = Column("User", "text")
 

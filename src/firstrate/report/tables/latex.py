@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from firstrate.report.table import Cell, Column, Table
+from firstrate.report.tables.table import Cell, Column, Table
 
 # What fits a page, as (rows, characters a line), at the normal and at the compact size.
 NORMAL, COMPACT = (40, 72), (50, 108)

@@ -12,7 +12,7 @@ from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
 from firstrate.analysis.study import MetricFacts
 from firstrate.report import focus
-from firstrate.report.table import DIFFERENCE, METHOD, P_VALUES, RATINGS, Column, Table
+from firstrate.report.tables.table import DIFFERENCE, METHOD, P_VALUES, RATINGS, Column, Table
 
 MAX_MATRIX_METHODS, MATRIX_LEADERS = 16, 10
 STARRED = "A star marks a two-sided paired t-test that stays significant after Holm's correction."

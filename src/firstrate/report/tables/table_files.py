@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from firstrate.report.latex import to_latex
-from firstrate.report.table import Table
+from firstrate.report.tables.latex import to_latex
+from firstrate.report.tables.table import Table
 from firstrate.safe_csv import write_csv
 
 

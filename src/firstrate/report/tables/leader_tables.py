@@ -12,7 +12,15 @@ from firstrate.analysis.leaders import Standing, standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA
 from firstrate.report import focus
-from firstrate.report.table import INTERVAL, RATINGS, Column, Table, is_missing, number, some_names
+from firstrate.report.tables.table import (
+    INTERVAL,
+    RATINGS,
+    Column,
+    Table,
+    is_missing,
+    number,
+    some_names,
+)
 
 TIED = (
     "A method is tied with the best unless a paired t-test, corrected for picking the best "

@@ -10,8 +10,8 @@ from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, average
 from firstrate.analysis.study import joined, spelling
 from firstrate.report import focus
-from firstrate.report.score_tables import STARRED, is_best, places
-from firstrate.report.table import Column, Table
+from firstrate.report.tables.score_tables import STARRED, is_best, places
+from firstrate.report.tables.table import Column, Table
 
 # Row title -> column title -> the method in that cell, in its standard spelling.
 Grid = dict[str, dict[str, str]]

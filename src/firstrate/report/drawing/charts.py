@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from firstrate.analysis.statistics import Sample
-from firstrate.report.colours import COLOURS
+from firstrate.report.drawing.colours import COLOURS
 
 WIDTH, PLOT_HEIGHT = 5.4, 2.7
 CHARACTER, LEGEND_ROW = 0.078, 0.21

@@ -12,15 +12,15 @@ from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
 from firstrate.files import atomic, write_text
 from firstrate.report import focus
-from firstrate.report.advice import Advice
 from firstrate.report.answer import answer_lines
-from firstrate.report.claim_tables import claim_tables, verdicts_by_variant
-from firstrate.report.expansion_tables import expansion_tables
-from firstrate.report.score_tables import score_tables
-from firstrate.report.table import METHOD, Column, Table
-from firstrate.report.table_files import save_table
-from firstrate.report.user_tables import described_users, left_out, user_errors
-from firstrate.report.variant_tables import variant_tables
+from firstrate.report.tables.claim_tables import claim_tables, verdicts_by_variant
+from firstrate.report.tables.expansion_tables import expansion_tables
+from firstrate.report.tables.leader_tables import Advice
+from firstrate.report.tables.score_tables import score_tables
+from firstrate.report.tables.table import METHOD, Column, Table
+from firstrate.report.tables.table_files import save_table
+from firstrate.report.tables.user_tables import described_users, left_out, user_errors
+from firstrate.report.tables.variant_tables import variant_tables
 
 KINDS = {
     "paper": "the paper's",

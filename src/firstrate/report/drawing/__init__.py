@@ -1,0 +1,1 @@
+"""The figures of a study: their contents, and the kinds of chart."""
