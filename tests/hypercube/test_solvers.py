@@ -118,6 +118,21 @@ def test_a_time_limit_replaces_the_work_limit(monkeypatch):
     assert HypercubeRegressor(HALF_STARS, time_limit=600).fit(X, y).optimal_
 
 
+def test_focused_walks_improve_on_dense_attributes(monkeypatch):
+    monkeypatch.setattr(search, "LAST_ROUND", (20, 10**7))
+    problems = [random_problem(seed, 45, 600, 0.5, mean=2.75, spread=0.3) for seed in range(3)]
+
+    def errors():
+        models = [HypercubeRegressor(HALF_STARS, dont_care=True).fit(*it) for it in problems]
+        for model, problem in zip(models, problems, strict=True):
+            check_answer(model, *problem, HALF_STARS)
+        return np.array([model.objective_ for model in models])
+
+    focused = errors()
+    monkeypatch.setattr(search, "FOCUS", (0, np.inf))
+    assert (focused < errors()).all()
+
+
 def test_refuses_a_problem_beyond_its_limit(monkeypatch):
     monkeypatch.setattr(search, "LARGEST_PROBLEM", 99)
     with pytest.raises(InputError, match="10 ratings x 10 attributes"):

@@ -21,6 +21,9 @@ LAST_ROUND = (100, 2 * 10**9)
 MOVES_A_WALK = 150
 CELLS_A_WALK = 5 * 10**4
 """Larger problems get proportionally fewer walks."""
+MOVES_A_FOCUSED_WALK = 1000
+FOCUS = (0.5, 2)
+"""The fewest and the most groups that such a walk may change, for each rated item."""
 LARGEST_TABLEAU = 2 * 10**6
 LARGEST_FOR_SCIP = 8_000
 MOST_ITEMS_FOR_SCIP = 50
@@ -66,6 +69,8 @@ class Search:
             self._run_scip()
         walks, work = LAST_ROUND
         self.run_round(walks, work)
+        if self.open_cases() and self._run_focused_walks(2 * walks):
+            self.run_round(0, work)
         # A time limit takes the place of the work limit.
         while self._deadline is not None and self.open_cases() and not self._time_is_up():
             work = min(4 * work, 2**60)
@@ -76,7 +81,7 @@ class Search:
             for _ in range(min(walks, 1 + walks * CELLS_A_WALK // self.groups.patterns.size)):
                 if not self._worth_trying(case):
                     break
-                self._walk(case)
+                self._walk(case, MOVES_A_WALK)
         for case in self.open_cases():
             if self._worth_trying(case) and (core := self._core(case, LARGEST_TABLEAU)):
                 self._branch(case, core, work)
@@ -88,6 +93,18 @@ class Search:
             status = "time_limit" if self._time_is_up() else "work_limit"
         bound = max(0.0, min(floors, default=self.error))
         return Solution(self.groups.vertex(self.counts), bound, status)
+
+    def _run_focused_walks(self, walks: int) -> bool:
+        """Where groups far outnumber items, a walk over all of them gets lost. True if so."""
+        height, width = self.groups.patterns.shape
+        if width <= FOCUS[1] * height:
+            return False
+        walks = min(walks, 1 + walks * CELLS_A_WALK // (20 * height**2))
+        for most in np.ceil(height * np.linspace(*FOCUS, walks)).astype(int):
+            for case in self.open_cases():
+                if self._worth_trying(case):
+                    self._walk(case, MOVES_A_FOCUSED_WALK, most)
+        return True
 
     def _run_scip(self) -> None:
         for case in self.open_cases():
@@ -104,18 +121,23 @@ class Search:
                 if outcome.finished:
                     self._settle(case)
 
-    def _walk(self, case: Case) -> None:
-        """Tabu search from the rounded relaxation, over the groups that the bound leaves free."""
+    def _walk(self, case: Case, moves: int, most: int | None = None) -> None:
+        """Tabu search from the rounded relaxation, over the groups that the bound leaves free.
+
+        With `most`, only so many of them: those that are cheapest to change.
+        """
         groups, counts = self.groups, case.rounded.copy()
         least_change = np.partition(case.penalties, 1, axis=0)[1]
         free = np.flatnonzero(least_change <= self.error - case.bound)
+        if most:
+            free = free[np.argsort(least_change[free], kind="stable")[:most]]
         if len(free):
             patterns, part = groups.patterns.take(free, axis=1), counts.take(free, axis=1)
             residuals = groups.distances(counts) - groups.targets
             goal = case.floor + case.rungs.tolerance / 2
             self._walks += 1
             seed = self._seed ^ self._walks
-            tabu.search(patterns, residuals, part, self._dont_care, goal, MOVES_A_WALK, seed)
+            tabu.search(patterns, residuals, part, self._dont_care, goal, moves, seed)
             counts[:, free] = part
         self._offer(counts)
 
