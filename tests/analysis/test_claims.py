@@ -1,8 +1,10 @@
 import pytest
+from scipy import stats
 
 from benchmarks.made_up_results import make_results
 from firstrate.analysis import hope_claims, hypercube_claims
-from firstrate.analysis.claims import write_claims
+from firstrate.analysis.claims import judge_study, write_claims
+from firstrate.analysis.scores import Scores
 from firstrate.analysis.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
 from firstrate.files import read_json
 
@@ -25,6 +27,7 @@ HYPERCUBE = {
     "algo2-cold-start": ("algo2", range(1, 11), (0.7, 0.9, 0.8), others(0.8)),
     "algo1-cold-start": ("algo1", range(1, 11), (0.7, 0.9, 0.8), others(0.8)),
     "one-rating": ("algo2", [1], (0.7, 0.9, 0.8), others(0.8)),
+    "one-restaurant": ("algo1", [1], (0.7, 0.9, 0.8), others(0.8) | {"algo2": 0.7}),
     "beats-weak-baselines": ("algo2", range(46), (0.7, 0.9, 0.8), others(0.8)),
     "beats-svr": ("algo2", range(4, 46), (0.7, 0.9, 0.8), {"svr": 0.8}),
     "dont-care-helps": ("algo2", range(4, 21), (0.7, 0.9, 0.8), {"algo1": 0.8}),
@@ -34,14 +37,17 @@ HYPERCUBE = {
     "svr-wins-late": ("svr", range(133, 451), (0.7, 0.9, 0.8), {"algo1": 0.8, "algo2": 0.8}),
     "levels-off": ("algo1", [50], (0.8, 0.9, 0.8 * 1.03), {}),
 }
-RESTAURANTS = {"dont-care-is-neutral", "svr-wins-late", "levels-off"}
+RESTAURANTS = {"one-restaurant", "dont-care-is-neutral", "svr-wins-late", "levels-off"}
 HOPE = {
     "expansion-helps": ("mr5", [2], (0.3, 0.1, 0.2), {"knn": 0.2}),
     "gain-over-none": (PAIR, [2], (0.42, 0.3, 0.2 * 1.88), {"knn": 0.2}),
     "serial-beats-single": (PAIR, [2], (0.3, 0.1, 0.2), {"mr5": 0.2}),
     "gain-over-single": ("mr2>lc2", [2], (0.23, 0.205, 0.2 * 1.08), {"mr5": 0.2}),
+    "mr-with-any": ("ln2>mr2", [2], (0.3, 0.1, 0.2), {"mr5": 0.2, "knn": 0.05}),
+    "serial-best-at-two": (PAIR, [2], (0.3, 0.1, 0.2), {"mr5>ig5": 0.2, "mr15>ig15": 0.05}),
     "serial-beats-parallel": (PAIR, [2], (0.3, 0.1, 0.2), {"mr2 | ig2": 0.2, "ig100&mr5": 0.2}),
     "no-union-beats-mr": ("mr5", [2], (0.2, 0.1, 0.2 * 0.97), {"(mr2|lc2)": 0.2}),
+    "ig-smaller": ("ig5", [2], (0.3, 0.1, 0.2), {"ig2": 0.3, "ig10": 0.2, "ig15": 0.1}),
     "ig-second": (PAIR, [2], (0.3, 0.1, 0.2), {"ig2>mr2": 0.2}),
     "ig-lifts-map": (PAIR, [2], (0.3, 0.1, 0.2), {"mr5": 0.2}),
     "ln-first": ("ln2>mr2", [2], (0.3, 0.1, 0.2), {"mr2>ln2": 0.2}),
@@ -49,6 +55,7 @@ HOPE = {
     "twice-fails-ln": ("ln5", [2], (0.2, 0.1, 0.2 * 0.97), {"ln2>ln2": 0.2}),
     "local-alike": ("mr5", [2], (0.2, 0.3, 0.2 * 1.03), {"ln5": 0.2, "lc5": 0.2}),
     "gain-fades": ("knn", [10], (0.2, 0.1, 0.2 * 0.97), {PAIR: 0.2}),
+    "local-pairs-last": ("mr2>lc2", [10], (0.2, 0.1, 0.2 * 0.97), {"knn": 0.2}),
 }
 
 
@@ -84,7 +91,63 @@ def test_made_up_scores_flip_each_verdict(tmp_path, claim):
 
 def test_no_significant_difference_is_no_proof_of_equality(tmp_path):
     found = judged(tmp_path, {"algo2": 0.8, "rf": 0.8}, users=4, noise=0.1)
-    assert by_id(found)["level-with-rf"]["verdict"] == INCONCLUSIVE
+    claim = by_id(found)["level-with-rf"]
+    assert (claim["verdict"], claim["paper_verdict"]) == (INCONCLUSIVE, SUPPORTED)
+
+
+@pytest.mark.parametrize(
+    ("protocol", "claim", "methods", "one_sided_p", "verdicts"),
+    [
+        ("given_n", "serial-beats-single", ("mr2>lc2", "mr5"), 0.04, (INCONCLUSIVE, SUPPORTED)),
+        ("given_n", "serial-beats-single", ("mr2>lc2", "mr5"), 0.96, (INCONCLUSIVE, CONTRADICTED)),
+        ("given_n", "gain-over-none", ("mr2>lc2", "knn"), 0.04, (CONTRADICTED, INCONCLUSIVE)),
+        ("content", "beats-svr", ("svr", "algo2"), 0.04, (INCONCLUSIVE, INCONCLUSIVE)),
+        ("content", "beats-svr", ("svr", "algo2"), 0.02, (SUPPORTED, SUPPORTED)),
+        ("content", "level-with-rf", ("rf", "algo2"), 0.02, (INCONCLUSIVE, CONTRADICTED)),
+    ],
+)
+def test_the_papers_own_test_stands_beside_ours(
+    tmp_path, protocol, claim, methods, one_sided_p, verdicts
+):
+    scores = Scores(make_results(tmp_path, dict.fromkeys(methods, 0.5), protocol=protocol))
+    users = len(scores.users)
+    gaps = 0.05 * (
+        stats.zscore(range(users), ddof=1) + stats.t.isf(one_sided_p, users - 1) / users**0.5
+    )
+    scores.values[:] = 0.5
+    scores.values[..., 0, :] += gaps
+    found = by_id(judge_study(scores))[claim]
+    assert (found["verdict"], found["paper_verdict"]) == verdicts
+    sides = "greater" if protocol == "given_n" else "two-sided"
+    expected = stats.ttest_1samp(gaps, 0, alternative=sides).pvalue
+    assert found["comparisons"][0]["paper_p"] == pytest.approx(expected)
+
+
+def test_claims_use_the_papers_metric_or_are_not_tested(tmp_path):
+    methods = {"mr5": lambda variant, size, metric: 0.3 if metric == "p@5" else 0.1, "knn": 0.2}
+    for metrics, verdict in ((["mrr", "p@5"], SUPPORTED), (["mrr"], NOT_TESTED)):
+        found = judged(tmp_path, methods, protocol="given_n", metrics=metrics)
+        assert by_id(found)["expansion-helps"]["verdict"] == verdict
+    assert "`p@5`" in by_id(found)["expansion-helps"]["note"]
+
+
+def test_events_contradict_nothing(tmp_path):
+    methods = {"mr5": 0.1, "knn": 0.2, "popular": 0.4}
+    scores = Scores(make_results(tmp_path, methods, protocol="given_n"))
+    scores.study.data("")["is_events"] = True
+    [variant] = judge_study(scores)["variants"]
+    assert {claim["verdict"] for claim in variant["claims"] + variant["yardsticks"]} == {NOT_TESTED}
+
+
+def test_each_swept_data_set_is_judged_as_what_it_is(tmp_path):
+    sweep = {"dataset": ["films", "diners"]}
+    scores = Scores(make_results(tmp_path, {"algo1": 0.8, "algo2": 0.7}, sweep=sweep))
+    diners = scores.study.data("dataset=diners")
+    diners["card"] = diners["card"] | {"format": "yelp"}
+    found = judge_study(scores)
+    verdicts = [by_id(found, variant=place)["dont-care-helps"]["verdict"] for place in (0, 1)]
+    assert verdicts == [SUPPORTED, NOT_TESTED]
+    assert len(found["data_differences"]) == 2
 
 
 def test_one_failed_comparison_contradicts_and_a_partial_run_says_so(tmp_path):

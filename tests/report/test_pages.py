@@ -62,7 +62,7 @@ def test_provenance_claims_and_card_say_what_was_run(reports):
     checksum = CARD["checksums"]["ratings.csv"]
     for fact in ("seed: 7", "<i>é</i>.csv", checksum, np.__version__, "similarity is pearson"):
         assert fact in provenance
-    for fact in ("This is not the paper's data", "nearest to the published", "p = 1.44e-18"):
+    for fact in ("This is not the paper's data", "proves little", "p = 1.44e-18"):
         assert fact in claims
     for fact in ("5,500", "3 empty rating", "75 of 100 users", CARD["credit"], checksum):
         assert fact in card

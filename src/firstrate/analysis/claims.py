@@ -9,6 +9,7 @@ import numpy as np
 from firstrate.analysis import hope_claims, hypercube_claims
 from firstrate.analysis.costs import Cost, read_costs
 from firstrate.analysis.scores import Scores
+from firstrate.analysis.statistics import ALPHA
 from firstrate.analysis.study import Study
 from firstrate.analysis.verdicts import (
     CONTRADICTED,
@@ -22,6 +23,7 @@ from firstrate.analysis.verdicts import (
 )
 from firstrate.files import write_json
 
+PAPERS = {"hypercube": hypercube_claims, "hope": hope_claims}
 DOMAINS = {"demo": "films", "movielens": "films", "netflix": "films", "yelp": "restaurants"}
 
 
@@ -33,14 +35,13 @@ def judge_study(scores: Scores) -> dict[str, Any]:
     study = scores.study
     if not study.paper:
         return {"study": study.name, "paper": None, "variants": []}
-    paper = hypercube_claims if study.paper == "hypercube" else hope_claims
-    stated = study.facts["dataset_settings"].get("domain")
-    domain = stated or DOMAINS.get(study.facts["card"]["format"])
-    costs = read_costs(study) if study.paper == "hypercube" else {}
+    paper = PAPERS[study.paper]
+    costs = read_costs(study) if paper is hypercube_claims else {}
     variants = []
     for variant in study.main_first:
-        claims = [judge(claim, scores, variant, domain) for claim in paper.CLAIMS]
-        if study.paper == "hypercube":
+        where = scores, variant, paper.METRIC, _domain(study, variant)
+        claims = [judge(claim, *where) for claim in paper.CLAIMS]
+        if paper is hypercube_claims:
             claims.append(_cheap_training(costs, variant))
             claims.append(record(hypercube_claims.PRIVATE, NOT_TESTED, "No score bears on it."))
         variants.append(
@@ -48,13 +49,15 @@ def judge_study(scores: Scores) -> dict[str, Any]:
                 "variant": variant,
                 "departures": _departures(study, paper, variant),
                 "claims": claims,
-                "yardsticks": [judge(c, scores, variant) for c in _yardstick_claims(study, paper)],
+                "yardsticks": [judge(claim, *where) for claim in _yardstick_claims(study, paper)],
             }
         )
-    differences = paper.data_differences(study)
+    found = (paper.data_difference(study.data(variant)) for variant in study.main_first)
+    differences = list(dict.fromkeys(filter(None, found)))
     return {
         "study": study.name,
         "paper": paper.PAPER,
+        "paper_test": f"an uncorrected {study.about['paper_test']} paired t-test at {ALPHA}",
         "data_differs": bool(differences),
         "data_differences": differences,
         "caveats": paper.caveats(study),
@@ -62,10 +65,16 @@ def judge_study(scores: Scores) -> dict[str, Any]:
     }
 
 
+def _domain(study: Study, variant: str) -> str | None:
+    data = study.data(variant)
+    settings = study.facts["dataset_settings"] if data["dataset"] == study.facts["dataset"] else {}
+    return settings.get("domain") or DOMAINS.get(data["card"]["format"])
+
+
 def _departures(study: Study, paper: ModuleType, variant: str) -> list[str]:
     return [
         f"{key} is {study.setting(key, variant)} (the paper: {value})"
-        for key, value in paper.paper_settings(study).items()
+        for key, value in paper.paper_settings(study.data(variant)).items()
         if study.setting(key, variant) != value
     ]
 
@@ -75,7 +84,7 @@ def _yardstick_claims(study: Study, paper: ModuleType) -> list[Claim]:
     return [
         Claim(
             f"yardsticks-{method}",
-            f"{method} beats the simple yardsticks.",
+            f"{method} beats the simplest methods.",
             "The paper did not try them.",
             beats(method, yardsticks, paper.yardstick_sizes(study)),
         )

@@ -1,6 +1,7 @@
 """The HOPE paper's claims, its published figures, and its setting."""
 
-from itertools import combinations
+from itertools import combinations, product
+from typing import Any
 
 from firstrate.analysis.study import Study, joined
 from firstrate.analysis.verdicts import MARGIN, Claim, Comparison, beats, matches
@@ -10,6 +11,7 @@ PAPER = {
     "title": "High Order Profile Expansion to tackle the new user problem on recommender systems",
     "reference": "doi:10.1371/journal.pone.0224555",
 }
+METRIC = "p@5"
 TWO, TEN = range(2, 3), range(10, 11)
 # A published gain of "about" some size holds if ours is shown to reach this share of it.
 NEAR = 0.8
@@ -20,8 +22,8 @@ LOCAL = ["mr", "ln", "lc"]
 BEST_PAIRS = ["mr2>ig2", "mr2>lc2"]
 
 
-def serial(a: str, b: str) -> str:
-    return joined(">", f"{a}2", f"{b}2")
+def serial(a: str, b: str, size: int = 2) -> str:
+    return joined(">", f"{a}{size}", f"{b}{size}")
 
 
 def union(a: str, b: str) -> str:
@@ -50,7 +52,7 @@ CLAIMS = [
     Claim(
         "gain-over-none",
         "MR followed by IG or LC raises P@5 by about 110% over no expansion.",
-        "P@5 about 0.145 at N = 2, around 110% above no expansion.",
+        "Around 110% in P@5 at N = 2.",
         _best_pairs_beat("knn", NEAR * 1.1),
     ),
     Claim(
@@ -64,6 +66,30 @@ CLAIMS = [
         "That gain over MR alone is about 10%.",
         "10% in P@5 at N = 2.",
         _best_pairs_beat("mr5", NEAR * 0.1),
+    ),
+    Claim(
+        "mr-with-any",
+        "MR in series with any other expander beats both MR alone and no expansion.",
+        "MR with any other alternative “always improves the baselines” (Table 2, at N = 2).",
+        [
+            Comparison([(serial(*pair), rival)], TWO)
+            for rival, pair in product(["mr5", "knn"], PAIRS)
+            if "mr" in pair
+        ],
+        needs=["mr5"],
+    ),
+    Claim(
+        "serial-best-at-two",
+        "Serial pairs do best when each step adds only two items.",
+        "Table 2 shows l = 2, and omits l = 5, 10 and 15 for their lower performance.",
+        [
+            Comparison(
+                [(serial(a, b), serial(a, b, size)) for a, b in product([*LOCAL, "ig"], repeat=2)],
+                TWO,
+                title=f"serial pairs at l = 2 against l = {size}",
+            )
+            for size in (5, 10, 15)
+        ],
     ),
     Claim(
         "serial-beats-parallel",
@@ -82,6 +108,17 @@ CLAIMS = [
         "No union beats MR alone.",
         "No union at l = 2 has a higher P@5 than MR at l = 5 (Table 3).",
         beats("mr5", [union(*pair) for pair in PAIRS], TWO, -MARGIN),
+    ),
+    Claim(
+        "ig-smaller",
+        "IG alone does better the fewer items it adds.",
+        "P@5 improves as l shrinks, though not significantly from l = 5 to 2 (Table 1).",
+        [
+            *beats("ig2", ["ig5"], TWO, -MARGIN),
+            *beats("ig5", ["ig10"], TWO),
+            *beats("ig10", ["ig15"], TWO),
+        ],
+        needs=["ig5", "ig10"],
     ),
     Claim(
         "ig-second",
@@ -125,6 +162,13 @@ CLAIMS = [
         "P@5 about 0.14 without expansion at N = 10 (Figure 4).",
         beats("knn", ["mr2>ig2", "ln2>ig2"], TEN, -MARGIN),
     ),
+    Claim(
+        "local-pairs-last",
+        "With ten ratings, two different user-local expanders still keep up with no expansion.",
+        "Such pairs reach a P@5 of 0.145 at every N (Figure 5), and no expansion about 0.14 at "
+        "N = 10.",
+        [Comparison([(serial(*pair), "knn")], TEN, -MARGIN) for pair in PAIRS if "ig" not in pair],
+    ),
 ]
 
 
@@ -140,34 +184,35 @@ def yardstick_sizes(study: Study) -> range:
     return TWO if 2 in sizes else range(min(sizes), min(sizes) + 1)
 
 
-def data_differences(study: Study) -> list[str]:
-    card = study.facts["card"]
+def data_difference(data: dict[str, Any]) -> str | None:
+    card = data["card"]
     if (card["release"], card["items"]) == ("netflix", PAPER_FILMS):
-        return []
-    return [
+        return None
+    return (
         f"The paper used 48,715,350 Netflix ratings of {PAPER_FILMS:,} films. This study used "
-        f"{card['ratings']:,} ratings of {card['items']:,} items from {study.facts['dataset']}."
-    ]
+        f"{card['ratings']:,} {'events' if data['is_events'] else 'ratings'} of "
+        f"{card['items']:,} items from {data['dataset']}."
+    )
 
 
-def paper_settings(study: Study) -> dict[str, object]:
+def paper_settings(data: dict[str, Any]) -> dict[str, object]:
     return {"knn.neighbors": 25, "training_share": 0.9}
 
 
 def caveats(study: Study) -> list[str]:
-    readings = {
+    choices = {
         (study.setting("knn.similarity", variant), study.setting("knn.scoring", variant))
         for variant in study.variants
     }
     notes = [
         "The paper leaves its kNN's similarity and scoring open. The default, pearson with mean, "
-        "was chosen for coming nearest to the published magnitudes, so agreement under it proves "
-        "little.",
+        "was chosen after seeing that it gives scores of the published order of magnitude, so "
+        "agreement under it proves little. On MovieLens, cosine with mean comes nearer still.",
         "The paper's list of films is unpublished, so no run has exactly its data.",
     ]
-    if len(readings) < 6:
+    if len(choices) < 6:
         notes[0] += (
-            f" This study tried {len(readings)} of the 6 combinations; sweep knn.similarity and "
+            f" This study tried {len(choices)} of the 6 combinations; sweep knn.similarity and "
             "knn.scoring for all."
         )
     return notes

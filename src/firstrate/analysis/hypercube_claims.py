@@ -1,5 +1,7 @@
 """The hypercube paper's claims, its published figures, and its setting."""
 
+from typing import Any
+
 from firstrate.analysis.study import Study
 from firstrate.analysis.verdicts import MARGIN, Claim, Comparison, beats, matches
 
@@ -9,6 +11,7 @@ PAPER = {
     "systems using hypercube graphs",
     "reference": "arXiv:2310.09341",
 }
+METRIC = "mae"
 COLD = range(1, 11)
 STANDARD = ["rf", "svr", "nb", "dt", "nn"]
 SOLVE_SECONDS = 2
@@ -36,6 +39,14 @@ CLAIMS = [
         beats("algo2", ["algo1", *STANDARD], range(1, 2)),
         needs=["algo1", "algo2", "rf", "svr"],
         domain="films",
+    ),
+    Claim(
+        "one-restaurant",
+        "With a single rating of a restaurant, Algo1 and Algo2 beat all other methods.",
+        "MAE at ℓ = 1: Algo1 0.808, Algo2 0.811, NN 1.165 and the other four 0.949 (Table 4).",
+        [*beats("algo1", STANDARD, range(1, 2)), *beats("algo2", STANDARD, range(1, 2))],
+        needs=["algo1", "algo2", "rf", "svr"],
+        domain="restaurants",
     ),
     Claim(
         "beats-weak-baselines",
@@ -119,19 +130,19 @@ def yardstick_sizes(study: Study) -> range:
     return COLD if min(sizes) in COLD else range(min(sizes), max(sizes) + 1)
 
 
-def data_differences(study: Study) -> list[str]:
-    card, kind = study.facts["card"], study.attribute_kind
+def data_difference(data: dict[str, Any]) -> str | None:
+    card, kind = data["card"], (data["attributes"] or {}).get("kind", "none")
     if (card["release"], kind) in (("ml-25m", "genome"), ("yelp", "restaurant")):
-        return []
-    return [
+        return None
+    return (
         "The paper used Yelp restaurants with about 51 attributes, and MovieLens films with the "
-        f"1,128 tags of the Tag Genome. This study used {study.facts['dataset']}: "
+        f"1,128 tags of the Tag Genome. This study used {data['dataset']}: "
         f"{card['users']:,} users and {card['items']:,} items (attributes: {kind})."
-    ]
+    )
 
 
-def paper_settings(study: Study) -> dict[str, object]:
-    items = 500 if study.facts["card"]["format"] == "yelp" else 50
+def paper_settings(data: dict[str, Any]) -> dict[str, object]:
+    items = 500 if data["card"]["format"] == "yelp" else 50
     return {"items_per_user": items, "folds": 10, "ask": "random"}
 
 

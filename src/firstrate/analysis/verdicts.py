@@ -1,18 +1,18 @@
-"""Claims as comparisons named in advance, and the one rule that judges them all."""
+"""Claims as comparisons named in advance, judged by our rule and by the paper's own test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, Floats, Sample, average, ratio_interval
-from firstrate.analysis.study import spans
+from firstrate.analysis.study import Study, spans
 
 SUPPORTED, CONTRADICTED, INCONCLUSIVE = "supported", "contradicted", "inconclusive"
 NOT_TESTED = "not tested by this run"
-# The hypercube paper's Table 9 calls gaps of up to 2.9% no difference, and those from 3.8% real.
+# Just above the widest gap, 2.9%, that the hypercube paper's Table 9 calls no difference.
 MARGIN = 0.03
 
 
@@ -28,6 +28,7 @@ class Comparison:
     floor: float = 0
     ceiling: float | None = None
     metric: str | None = None
+    """Where it is not the paper's main one."""
     rival_sizes: range | None = None
     title: str | None = None
 
@@ -75,18 +76,21 @@ def overall(verdicts: Sequence[str]) -> str:
 def record(claim: Claim, verdict: str, note: str, comparisons: Sequence[Any] = ()) -> dict:
     facts = {"id": claim.id, "statement": claim.statement, "published": claim.published}
     counts = {"planned": len(claim.comparisons), "comparisons": list(comparisons)}
-    return facts | {"verdict": verdict, "note": note} | counts
+    by_paper = overall([row["paper_verdict"] for row in comparisons]) if comparisons else None
+    return facts | {"verdict": verdict, "paper_verdict": by_paper, "note": note} | counts
 
 
-def judge(claim: Claim, scores: Scores, variant: str, domain: str | None = None) -> dict:
-    if claim.domain not in (None, domain):
-        why = f", not {domain}" if domain else ". If the items are, set the data set's `domain`"
-        return record(claim, NOT_TESTED, f"The claim is about {claim.domain}{why}.")
-    if absent := [method for method in claim.needs if method not in scores.study.named]:
-        return record(claim, NOT_TESTED, f"The study lacks {', '.join(absent)}.")
+def judge(claim: Claim, scores: Scores, variant: str, metric: str, domain: str | None) -> dict:
+    """`metric` is the paper's main one, and `domain` the kind of the variant's items."""
+    claim = replace(
+        claim, comparisons=[replace(c, metric=c.metric or metric) for c in claim.comparisons]
+    )
+    if obstacle := _obstacle(claim, scores.study, variant, domain):
+        return record(claim, NOT_TESTED, obstacle)
     found = [(c, _paired_scores(c, scores, variant)) for c in claim.comparisons]
     run = [(comparison, data) for comparison, data in found if data]
-    measured = [_measure(comparison, *data, ALPHA / len(run)) for comparison, data in run]
+    one_sided = scores.study.about["paper_test"] == "one-sided"
+    measured = [_measure(c, *data, ALPHA / len(run), one_sided) for c, data in run]
     lacking = [comparison for comparison, data in found if not data]
     note = ""
     if lacking:
@@ -97,15 +101,30 @@ def judge(claim: Claim, scores: Scores, variant: str, domain: str | None = None)
     return record(claim, overall([row["verdict"] for row in measured]), note, measured)
 
 
+def _obstacle(claim: Claim, study: Study, variant: str, domain: str | None) -> str | None:
+    """Why this study cannot test the claim at all."""
+    if study.data(variant)["is_events"]:
+        return "The paper's methods are defined on ratings, and this data has none."
+    if claim.domain not in (None, domain):
+        why = f", not {domain}" if domain else ". If the items are, set the data set's `domain`"
+        return f"The claim is about {claim.domain}{why}."
+    if absent := [method for method in claim.needs if method not in study.named]:
+        return f"The study lacks {', '.join(absent)}."
+    for comparison in claim.comparisons:
+        if comparison.metric not in study.metrics:
+            return f"The paper measures this by `{comparison.metric}`. Add it to `metrics`."
+    return None
+
+
 def _paired_scores(
     comparison: Comparison, scores: Scores, variant: str
 ) -> tuple[Floats, Floats, dict[str, Any]] | None:
     named = scores.study.named
-    metric = comparison.metric or scores.study.metric
+    metric = str(comparison.metric)
     pairs = [(named[a], named[b]) for a, b in comparison.pairs if a in named and b in named]
     wanted = comparison.sizes, comparison.rival_sizes or comparison.sizes
     sizes = [[size for size in scores.sizes if size in span] for span in wanted]
-    if not (pairs and all(sizes) and metric in scores.metrics):
+    if not (pairs and all(sizes)):
         return None
     ours, theirs = (
         average(np.array([scores.pooled(variant, m, at, metric) for m in methods]), axis=0)
@@ -119,7 +138,12 @@ def _paired_scores(
 
 
 def _measure(
-    comparison: Comparison, ours: Floats, theirs: Floats, facts: dict[str, Any], alpha: float
+    comparison: Comparison,
+    ours: Floats,
+    theirs: Floats,
+    facts: dict[str, Any],
+    alpha: float,
+    one_sided: bool,
 ) -> dict[str, Any]:
     sign = facts["direction"]
     verdicts = []
@@ -130,6 +154,7 @@ def _measure(
             verdicts.append(shown if slack.p() < alpha else INCONCLUSIVE)
     paired = Sample.of(ours - theirs)
     ratios = ratio_interval(ours, theirs, alpha)
+    paper_p, paper_verdict = _as_published(comparison, sign * (ours - theirs), theirs, one_sided)
     return facts | {
         "label": comparison.title or " against ".join(facts["pairs"][0]),
         "expected": comparison.expectation,
@@ -141,4 +166,27 @@ def _measure(
         "gain": float(sign * paired.mean / theirs.mean()) if theirs.any() else None,
         "gain_interval": ratios and sorted(sign * (ratio - 1) for ratio in ratios),
         "verdict": overall(verdicts),
+        "paper_p": paper_p,
+        "paper_verdict": paper_verdict,
     }
+
+
+def _as_published(
+    comparison: Comparison, gains: Floats, theirs: Floats, one_sided: bool
+) -> tuple[float, str]:
+    """The p and the verdict of an uncorrected t-test for any difference, as the papers argue.
+
+    They take no significant difference for "as good", and quote a gain's size without a test.
+    """
+    gain = Sample.of(gains)
+    p_better, p_worse = (float(gain.p_better(side)) for side in (1, -1))
+    level = ALPHA if one_sided else ALPHA / 2
+    better, worse = p_better < level, p_worse < level
+    if comparison.floor >= 0:
+        large = gain.mean >= comparison.floor * theirs.mean()
+        p, verdict = p_better, SUPPORTED if better and large else INCONCLUSIVE
+    elif comparison.ceiling is None:
+        p, verdict = p_worse, SUPPORTED
+    else:
+        p, verdict = min(p_better, p_worse), CONTRADICTED if better else SUPPORTED
+    return p if one_sided else float(gain.p()), CONTRADICTED if worse else verdict
