@@ -21,6 +21,7 @@ from firstrate.datasets.binarize import binarize
 from firstrate.datasets.data import as_written
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared
+from firstrate.scale import Scale
 from firstrate.seeds import generator
 
 SCALE = (0.5, 5, 0.5)
@@ -124,6 +125,15 @@ def widened(instance: Instance, width: int, random: np.random.Generator) -> Inst
     return Instance(X[: len(instance.y)], instance.y, X[len(instance.y) :], instance.y_test)
 
 
+def dense(seed: int) -> Iterator[Instance]:
+    """The hardest kind known: random bits, and ratings near the middle of the scale."""
+    random = generator(seed, "dense")
+    for density, mean, spread in cycle([(0.5, 3, 0.5), (0.3, 3.3, 0.45), (0.5, 2.75, 0.3)]):
+        X = random.random((50, 600)) < density
+        y = Scale(*SCALE).snap(random.normal(mean, spread, 50))
+        yield Instance(X[:45], y[:45], X[45:], y[45:])
+
+
 def scaling(genome: Data, movielens: Data, count: int) -> None:
     random = generator(genome.seed, "widened")
     narrow = list(islice(genome.instances(30, [20]), count))
@@ -157,6 +167,7 @@ def main() -> None:
     parser.add_argument("--instances", type=int, default=160, help="genome instances, ℓ = 1..20")
     parser.add_argument("--larger", type=int, default=9, help="genome instances, ℓ = 21..45")
     parser.add_argument("--heavy", type=int, default=48, help="heavy users' instances, ℓ = 1..450")
+    parser.add_argument("--dense", type=int, default=9, help="dense instances, 45 x 600")
     parser.add_argument("--more", type=int, default=2000, help="instances for our solver alone")
     parser.add_argument("--scaling", type=int, default=20, help="instances of each large shape")
     parser.add_argument("--solves", type=int, default=20_000, help="for the memory check")
@@ -177,6 +188,7 @@ def main() -> None:
         "genome, ℓ = 21..45", genome.instances(50, range(21, 46, 3)), args.larger, args.more // 4
     )
     compare("genres, ℓ = 1..450", movielens.instances(500, HEAVY_SIZES), args.heavy, args.more // 2)
+    compare("dense, 45 x 600", dense(args.seed), args.dense, 0)
     scaling(genome, movielens, args.scaling)
     memory(genome.instances(30, range(1, 21)), args.solves)
 

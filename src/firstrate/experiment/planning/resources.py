@@ -44,6 +44,7 @@ MOST_RATINGS_BY_BYTES = 120e6
 
 def megabytes(plan: Plan, job: Job, attempt: int) -> int:
     need = _amount(MEGABYTES.get(job.rule, OTHER_MEGABYTES), plan, job)
+    need += _attribute_megabytes(plan, job) if job.rule == "prior" else 0
     return ceil(need * 2 ** (attempt - 1))
 
 
@@ -57,6 +58,15 @@ def minutes(plan: Plan, job: Job, attempt: int) -> int:
 def _amount(need: Need, plan: Plan, job: Job) -> float:
     ratings, items = _data_size(plan, job)
     return need.floor + need.ratings * ratings + need.cells * job.cells / 1e6 + need.items * items
+
+
+def _attribute_megabytes(plan: Plan, job: Job) -> float:
+    """Two bytes a cell of items x attributes, and a regression on the cells that hold a 1."""
+    file = plan.locate(plan.datasets[job.names["dataset"]].binarize.output) / "attributes.json"
+    if not file.is_file():
+        return 0
+    found = read_json(file)
+    return found["items"] * (2 * found["attributes"] + 60 * found["mean_per_item"]) / 1e6
 
 
 def _data_size(plan: Plan, job: Job) -> tuple[float, float]:
