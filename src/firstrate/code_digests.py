@@ -24,12 +24,17 @@ def module_file(module: str, root: Path) -> Path | None:
     return next((p for p in (stem.with_suffix(".py"), stem / "__init__.py") if p.is_file()), None)
 
 
-def _imported_names(path: Path, module: str) -> Iterator[str]:
+@cache
+def _imports(source: bytes, module: str, is_package: bool) -> frozenset[str]:
+    return frozenset(_imported_names(source, module, is_package))
+
+
+def _imported_names(source: bytes, module: str, is_package: bool) -> Iterator[str]:
     try:
-        tree = ast.parse(path.read_bytes())
+        tree = ast.parse(source)
     except SyntaxError:
         return  # The job that imports this file reports the error, with its line.
-    package = module.split(".")[: None if path.name == "__init__.py" else -1]
+    package = module.split(".")[: None if is_package else -1]
     statements: list[ast.AST] = [tree]
     while statements:
         node = statements.pop()
@@ -51,7 +56,13 @@ def _inspect(module: str, folder: Path | None) -> tuple[str, frozenset[str]] | N
     path = module_file(module, root) if root and module and module not in _INERT else None
     if path is None:
         return None
-    return sha256(path.read_bytes()).hexdigest(), frozenset(_imported_names(path, module))
+    source = path.read_bytes()
+    return sha256(source).hexdigest(), _imports(source, module, path.name == "__init__.py")
+
+
+def forget_digests() -> None:
+    """Read the files again on next use. Those that are unchanged are not parsed again."""
+    _inspect.cache_clear()
 
 
 def import_closure(modules: Iterable[str], folder: Path | None = None) -> dict[str, str | None]:

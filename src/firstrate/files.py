@@ -1,29 +1,54 @@
 """Writing files so that no reader ever sees half of one."""
 
+import errno
 import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
+
+SCRATCH_PREFIX = ".partial-"
+# A job's outputs are moved into place by its receipt, which notes them first.
+PLACERS: dict[Path, Callable[[Path, Path], None]] = {}
 
 
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or folder, which becomes `target` if the block succeeds."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".partial-{uuid.uuid4().hex[:8]}-{target.name}")
+    scratch = target.with_name(f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:8]}-{target.name}")
     try:
         yield scratch
-        if scratch.is_dir() and target.exists():
-            shutil.rmtree(target)
-        scratch.replace(target)
+        PLACERS.get(target.absolute(), _replace)(scratch, target)
     finally:
         remove(scratch)
+
+
+def _replace(scratch: Path, target: Path) -> None:
+    if scratch.is_dir() and target.exists():
+        shutil.rmtree(target)
+    scratch.replace(target)
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
+    """Hold a lock that ends with this process. Without `wait`, a held one raises TimeoutError."""
+    from filelock import FileLock, SoftFileLock
+
+    with ExitStack() as held:
+        try:
+            held.enter_context(FileLock(path, blocking=wait, thread_local=False))
+        except OSError as error:
+            if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP):
+                raise
+            # Some network file systems have no flock. There, a file's existence is the lock.
+            held.enter_context(SoftFileLock(f"{path}.held", blocking=wait, thread_local=False))
+        yield
 
 
 def remove(path: Path) -> None:

@@ -119,7 +119,7 @@ def keys(project):
             found.add((f"{job.rule} {job.names.get('method', job.names['study'])}", job.key))
         elif job.rule == "prepare" and dataset != "mine":
             found.add((f"prepare {dataset}", job.key))
-        elif not job.stamp and dataset == "mine":
+        elif not job.is_published and dataset == "mine":
             found.add((job.rule, job.key))
     return found
 

@@ -9,7 +9,6 @@ rule summarise:
             category="{study}",
             subcategory="Summary",
         ),
-        stamp=STAMP["summarise"],
     log:
         "logs/summarise/{study}.log",
     benchmark:
@@ -31,7 +30,6 @@ rule test:
         unpack(inputs_of("test")),
     output:
         OUTPUT["test"],
-        stamp=STAMP["test"],
     log:
         "logs/test/{study}.log",
     benchmark:
@@ -53,7 +51,6 @@ rule claims:
         unpack(inputs_of("claims")),
     output:
         OUTPUT["claims"],
-        stamp=STAMP["claims"],
     log:
         "logs/claims/{study}.log",
     benchmark:

@@ -93,7 +93,6 @@ rule catalogue:
         unpack(inputs_of("catalogue")),
     output:
         OUTPUT["catalogue"],
-        stamp=STAMP["catalogue"],
     log:
         "logs/catalogue/{dataset}.log",
     benchmark:

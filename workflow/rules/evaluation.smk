@@ -49,7 +49,6 @@ rule gather:
     output:
         OUTPUT["gather"],
         fits=SECOND_OUTPUT["gather"],
-        stamp=STAMP["gather"],
     log:
         "logs/gather/{study}.log",
     benchmark:
@@ -71,7 +70,6 @@ rule predictions:
         unpack(inputs_of("predictions")),
     output:
         OUTPUT["predictions"],
-        stamp=STAMP["predictions"],
     log:
         "logs/predictions/{study}.log",
     benchmark:
@@ -94,7 +92,6 @@ rule describe:
     output:
         OUTPUT["describe"],
         users=SECOND_OUTPUT["describe"],
-        stamp=STAMP["describe"],
     log:
         "logs/describe/{study}.log",
     benchmark:

@@ -1,27 +1,9 @@
 # Plan the experiment. The rules take their jobs from this plan.
 
 import re
-import sys
-from pathlib import Path
 
-from firstrate.errors import InputError
-from firstrate.experiment.loading import load_for_snakemake
-from firstrate.experiment.planning.plan import Plan
+from firstrate.experiment.engine.steering import Steering
 from firstrate.experiment.planning.sharding import SIZES_PATTERN
-
-PATH_MODIFIER = workflow.modifier.path_modifier
-
-
-def locate(path):
-    """An output's place on disk, which differs when a module is given a prefix."""
-    return Path(PATH_MODIFIER.replace_prefix(path, "output") if PATH_MODIFIER else path)
-
-
-def or_exit(action):
-    try:
-        return action()
-    except InputError as error:
-        sys.exit(f"Error: {error}")
 
 
 def one_of(names):
@@ -29,7 +11,8 @@ def one_of(names):
 
 
 # Not `configfile:`, which would merge the default experiment into the user's.
-PLAN = or_exit(lambda: Plan(load_for_snakemake(workflow.configfiles, config), locate))
+STEERING = Steering(workflow, config)
+PLAN = STEERING.plan
 
 
 wildcard_constraints:

@@ -10,7 +10,6 @@ rule tables:
             category="{study}",
             subcategory="Tables",
         ),
-        stamp=STAMP["tables"],
     log:
         "logs/tables/{study}.log",
     benchmark:
@@ -38,7 +37,6 @@ rule plot:
             category="{study}",
             subcategory="Figures",
         ),
-        stamp=STAMP["plot"],
     log:
         "logs/plot/{study}.log",
     benchmark:
@@ -60,7 +58,6 @@ rule card:
         unpack(inputs_of("card")),
     output:
         directory(OUTPUT["card"]),
-        stamp=STAMP["card"],
     log:
         "logs/card/{dataset}.log",
     benchmark:
@@ -83,7 +80,6 @@ rule report:
     output:
         OUTPUT["report"],
         pages=directory(SECOND_OUTPUT["report"]),
-        stamp=STAMP["report"],
     log:
         "logs/report/pages.log",
     benchmark:

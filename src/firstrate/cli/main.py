@@ -1,10 +1,12 @@
 """The commands, and their errors as one message each."""
 
 import sys
+from typing import Annotated
 
 import typer
 
 from firstrate.cli.ask import ask
+from firstrate.cli.clean import clean
 from firstrate.cli.init import init
 from firstrate.cli.recommend import recommend
 from firstrate.cli.resolve import resolve
@@ -20,9 +22,27 @@ app = typer.Typer(
 )
 app.command()(init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+app.command()(clean)
 app.command()(recommend)
 app.command()(ask)
 app.command()(resolve)
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"firstrate {version('firstrate')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -1,22 +1,40 @@
 """`firstrate run`: Snakemake, on the bundled workflow, in the current folder."""
 
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from firstrate.errors import InputError
 from firstrate.experiment import bundle
 
+if TYPE_CHECKING:
+    from firstrate.experiment.planning.plan import Plan
+
 _ONLY_LOOKING = {"-n", "--dry-run", "--dryrun", "--report", "--lint", "-S", "--summary", "-l"}
 _FORCING = {"-R", "--forcerun", "-F", "--forceall", "-f", "--force"}
+_OWN_OUTPUT = {"--verbose", "-q", "--quiet", "--logger", "--debug"}
 _TARGETS = {"all", "catalogues"}
 _DRAWING = {"--dag", "--rulegraph", "--filegraph"}
 
 
 def run(context: typer.Context) -> None:
-    """Run an experiment: firstrate run [CONFIG] [SNAKEMAKE OPTIONS].
+    """Run an experiment: firstrate run [CONFIG] [OPTIONS] [TARGETS].
 
     CONFIG is a file or a preset's name (default: ./config.yaml). Outputs go under this folder.
+    A target, such as results/STUDY/summary.csv, makes only that file.
+
+    \b
+    Common options:
+      --cores N        Use at most N cores. Default: all.
+      -n, --dry-run    List what would be done, and do nothing.
+      --profile slurm  Submit the jobs to a Slurm cluster.
+      -k, --keep-going If a job fails, finish the jobs that do not need it.
+      -R RULE          Redo a rule, and what follows from it.
+      --verbose        Show Snakemake's messages in place of the progress bar.
+
+    Any other option goes to Snakemake: see `snakemake --help`.
     """
     from firstrate.experiment.execution.run_state import claim_folder
     from firstrate.experiment.loading import find_config, load_experiment
@@ -30,6 +48,8 @@ def run(context: typer.Context) -> None:
             "Name the config first, as in `firstrate run my.yaml`, and run that in the folder "
             "where the outputs belong."
         )
+    if "--verbose" in options:
+        options.remove("--verbose")  # A second one reaches Snakemake, for its debugging output.
     config = find_config(_take_config(options))
     experiment = load_experiment(config)
     working = not flags & (_ONLY_LOOKING | _DRAWING)
@@ -39,14 +59,40 @@ def run(context: typer.Context) -> None:
     if plan:
         for line in plan.statement_of_work(Freshness(Path)):
             typer.echo(line + (", unless forced" if flags & _FORCING else ""), err=not working)
-    quiet = ["--quiet", "rules", "host"] if working and not flags & {"-q", "--quiet"} else []
-    _snakemake(
-        *_with_bundled_profiles(options),
-        *quiet,
-        *("--snakefile", str(bundle.SNAKEFILE), "--configfile", str(config)),
-    )
+    options += ["--snakefile", str(bundle.SNAKEFILE), "--configfile", str(config)]
+    if not _snakemake(options, with_progress=working and not flags & _OWN_OUTPUT):
+        sys.exit(1)
+    if working:
+        _conclude(plan)
+
+
+def _snakemake(options: list[str], with_progress: bool) -> bool:
+    from rich.console import Console
+
+    from firstrate.cli.progress import RunProgress
+    from firstrate.experiment.engine.command import run_snakemake
+
+    if not with_progress:
+        return run_snakemake(options)
+    progress = RunProgress(Console(stderr=True, soft_wrap=True))
+    try:
+        succeeded = run_snakemake(options, progress)
+    finally:
+        progress.stop()
+    for message in progress.last_words(succeeded):
+        typer.echo(message, err=not succeeded)
+    return succeeded
+
+
+def _conclude(plan: "Plan | None") -> None:
+    """The answer, if the report is that of this config, and where to read on."""
+    from firstrate.experiment.planning.freshness import Freshness
+
     report = Path("reports/index.html").absolute()
-    if working and (Freshness(Path).is_done(plan.report) if plan else report.exists()):
+    if Freshness(Path).is_done(plan.report) if plan else report.exists():
+        answer = report.with_name("answer.txt")
+        if answer.exists() and (text := answer.read_text(encoding="utf-8").strip()):
+            typer.echo(f"\n{text}\n")
         typer.echo(f"Report: {report}")
 
 
@@ -58,24 +104,3 @@ def _take_config(options: list[str]) -> str:
         if not word.startswith("-") and (is_yaml or (place == 0 and not is_target)):
             return options.pop(place)
     return "config.yaml"
-
-
-def _with_bundled_profiles(options: list[str]) -> list[str]:
-    """`--profile slurm` means the shipped one, unless the user has a folder of that name."""
-    resolved = []
-    for previous, option in zip(["", *options], options, strict=False):
-        shipped = bundle.PROFILES / option
-        is_name = previous == "--profile" and not Path(option).exists()
-        resolved.append(str(shipped) if is_name and shipped.is_dir() else option)
-    return resolved
-
-
-def _snakemake(*arguments: str) -> None:
-    # In this process, so that killing the command kills the run and frees the folder.
-    from snakemake.cli import main
-
-    try:
-        main(list(arguments))
-    except SystemExit as ending:
-        if ending.code:
-            raise

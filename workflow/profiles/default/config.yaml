@@ -1,9 +1,3 @@
-# Snakemake reads this unasked, through the link `profiles` beside the Snakefile.
-cores: all
+# Snakemake reads this unasked, through the link `profiles` beside the Snakefile. It overrules the
+# user's own profiles, so it holds nothing that limits resources or that correct results depend on.
 scheduler: greedy
-# A killed run is finished by running the same command again.
-rerun-incomplete: true
-# The workflow takes a lock of its own, which ends with the process.
-nolock: true
-# Fingerprints already cover settings, inputs and code.
-rerun-triggers: [mtime]

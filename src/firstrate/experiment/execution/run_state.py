@@ -1,32 +1,35 @@
 """What a whole run holds: the folder's lock, and the messages of the jobs that failed."""
 
+import atexit
 import shutil
 import sys
 import uuid
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 from firstrate.errors import InputError
-from firstrate.files import write_text
+from firstrate.files import locked, write_text
 
-LOCK = Path("logs/run.lock")
-FAILURES = Path("logs/failures")
+STATE = Path(".snakemake/firstrate")
+FAILURES = STATE / "failures"
 
 
 @cache
-def claim_folder() -> object:
+def claim_folder() -> ExitStack:
     """Lock the folder until this process ends. Snakemake's own lock would outlive a kill."""
-    from filelock import FileLock, Timeout
-
-    LOCK.parent.mkdir(exist_ok=True)
-    lock = FileLock(LOCK, blocking=False, thread_local=False)
+    STATE.mkdir(parents=True, exist_ok=True)
+    held = ExitStack()
     try:
-        lock.acquire()
-    except Timeout:
+        held.enter_context(locked(STATE / "run.lock", wait=False))
+    except TimeoutError:
+        markers = [f" If there is none, delete {it}." for it in STATE.glob("run.lock.held")]
         raise InputError(
             f"Another run is working in {Path.cwd()}. Wait for it to end, or use another folder."
+            + "".join(markers)
         ) from None
-    return lock
+    atexit.register(held.close)
+    return held
 
 
 def start_collecting_failures() -> None:

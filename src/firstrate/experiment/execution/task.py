@@ -1,4 +1,4 @@
-"""What every job does around its work: threads, log, checks, stamp and a readable failure."""
+"""What every job does around its work: threads, log, checks, receipt and a readable failure."""
 
 import errno
 import json
@@ -8,7 +8,7 @@ import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
@@ -17,9 +17,11 @@ from typing import Any
 from firstrate.errors import InputError
 from firstrate.experiment import bundle
 from firstrate.experiment.execution.run_state import report_failure
+from firstrate.experiment.ownership.receipts import Receipt
 from firstrate.experiment.planning.fingerprints import content_digest
 from firstrate.experiment.planning.jobs import script_fingerprint
-from firstrate.files import remove, write_text
+from firstrate.experiment.traces import Trace, tracing
+from firstrate.files import PLACERS
 from firstrate.methods.method import Recipe
 
 # Snakemake itself caps only BLAS and OpenMP.
@@ -57,14 +59,11 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
             start = perf_counter()
             if script_fingerprint(spec["script"], spec["modules"], recipes) != spec["code"]:
                 _refuse("The code or a library")
-            for path in spec["superseded"]:
-                remove(Path(path))
-            yield Task(spec["settings"], spec["context"], recipes, spec["key"], inputs, output)
-            for file, digest in spec["digests"].items():
-                if content_digest(Path(file)) != digest:
-                    _refuse(file)
-            if stamp := snakemake.output.get("stamp"):
-                write_text(Path(stamp), spec["key"])
+            with _receipted(spec, [Path(path) for path in snakemake.input]):
+                yield Task(spec["settings"], spec["context"], recipes, spec["key"], inputs, output)
+                for file, digest in spec["digests"].items():
+                    if content_digest(Path(file)) != digest:
+                        _refuse(file)
             print(f"Done in {perf_counter() - start:.1f} s, peak {_peak_bytes() / 1e9:.2f} GB.")
     except KeyboardInterrupt:
         sys.exit(130)
@@ -74,6 +73,25 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
             stream.write(message if isinstance(error, InputError) else traceback.format_exc())
         report_failure(message)
         sys.exit(1)
+
+
+@contextmanager
+def _receipted(spec: dict[str, Any], inputs: list[Path]) -> Iterator[None]:
+    """Clear the way for the job's outputs, and record them with all that went into them."""
+    for path in spec["superseded"]:
+        Receipt(Path(path)).discard()
+    for path in spec["dropped"]:
+        Receipt(Path(path)).drop()
+    outputs = [Path(path) for path in spec["outputs"]]
+    receipt = Receipt(outputs[0], spec["is_published"])
+    receipt.discard()
+    PLACERS.update({path.absolute(): receipt.place for path in outputs})
+    ignored = [*inputs, outputs[0].parent, Path(".snakemake"), bundle.SCRIPTS]
+    with tracing(Path.cwd(), ignored) if spec["runs_users_code"] else nullcontext(Trace()) as trace:
+        yield
+    # Handed on, so that a result knows what it rests on even once the intermediates are deleted.
+    inherited = [entry for path in inputs for entry in Receipt(path).trace]
+    receipt.sign(spec["key"], [list(it) for it in sorted(set(map(tuple, trace + inherited)))])
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from firstrate.experiment.planning.fingerprints import (
     fingerprint,
     recipe_fingerprint,
 )
-from firstrate.experiment.planning.paths import OUTPUT, SECOND_OUTPUT, STAMP
+from firstrate.experiment.planning.paths import FURTHER_OUTPUTS, OUTPUT, SECOND_OUTPUT
 from firstrate.methods.method import Recipe
 
 
@@ -67,14 +67,22 @@ class Job:
         return OUTPUT[self.rule].format(key=self.key, **self.names)
 
     @property
-    def stamp(self) -> str | None:
-        return STAMP[self.rule].format(**self.names) if self.rule in STAMP else None
+    def outputs(self) -> list[str]:
+        """Every file or folder that the job may write, the main one first."""
+        second = [SECOND_OUTPUT[self.rule]] if self.rule in SECOND_OUTPUT else []
+        others = [*second, *FURTHER_OUTPUTS.get(self.rule, ())]
+        return [self.output, *(path.format(key=self.key, **self.names) for path in others)]
 
     @property
-    def fixed_outputs(self) -> list[str]:
-        """With the stamp first, which is the order to remove them in."""
-        tables = (STAMP, OUTPUT, SECOND_OUTPUT) if self.stamp else ()
-        return [table[self.rule].format(**self.names) for table in tables if self.rule in table]
+    def is_published(self) -> bool:
+        return "{key}" not in OUTPUT[self.rule]
+
+    @property
+    def runs_users_code(self) -> bool:
+        return any(
+            method.folder is not None and method.module.partition(".")[0] != "firstrate"
+            for method in self.recipes.values()
+        )
 
     @property
     def parents(self) -> "list[Job]":
@@ -87,10 +95,11 @@ class Job:
             for name, it in self.after.items()
         }
 
-    def spec(self, superseded: list[Path]) -> str:
-        """All that the script needs besides its inputs and outputs."""
+    def spec(self, **paths: list[Path]) -> str:
+        """All that the script needs besides Snakemake's inputs and outputs."""
         fields = ("settings", "context", "recipes", "script", "modules", "code", "digests", "key")
-        return canonical({it: getattr(self, it) for it in fields} | {"superseded": superseded})
+        facts = ("is_published", "runs_users_code")
+        return canonical({it: getattr(self, it) for it in (*fields, *facts)} | paths)
 
 
 def _listed(jobs: Job | list[Job]) -> list[Job]:

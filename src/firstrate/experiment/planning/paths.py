@@ -1,7 +1,7 @@
-"""Each rule's main output.
+"""Each rule's outputs.
 
-A path with `{key}` holds the fingerprint of all that it depends on, so it can never be stale.
-An output with a fixed name has a stamp beside it, which holds the fingerprint it was made under.
+A path with `{key}` is an intermediate, and holds the fingerprint of all that it depends on. The
+other outputs are published: they have fixed names, and are remade when their fingerprint changes.
 """
 
 OUTPUT = {
@@ -31,14 +31,12 @@ SECOND_OUTPUT = {
     "describe": "results/{study}/users.parquet",
     "report": "reports/pages",
 }
-
-STAMP = {
-    "catalogue": "results/catalogues/.stamps/{dataset}.catalogue",
-    "card": "reports/.stamps/{dataset}.card",
-    "report": "reports/.stamps/report",
-    **{rule: f"reports/.stamps/{{study}}.{rule}" for rule in ("tables", "plot")},
-    **{
-        rule: f"results/{{study}}/.stamps/{rule}"
-        for rule in ("gather", "predictions", "describe", "summarise", "test", "claims")
-    },
+# Snakemake is not told of these, so a job may leave them out.
+FURTHER_OUTPUTS = {
+    "describe": (
+        "results/{study}/periods.csv",
+        "results/{study}/questions.csv",
+        "results/{study}/tuning.csv",
+    ),
+    "report": ("reports/answer.txt",),
 }

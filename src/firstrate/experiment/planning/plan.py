@@ -1,6 +1,7 @@
 """Every job of an experiment, for the rules to look up."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -74,18 +75,38 @@ class Plan:
             "during the run, run the same command again."
         )
 
-    def superseded(self, job: Job) -> list[Path]:
-        """What was made from a fixed name's old contents, and must not outlive them."""
-        if not job.stamp:
+    def spec(self, job: Job) -> str:
+        return job.spec(
+            outputs=[self.locate(path) for path in job.outputs],
+            superseded=self._superseded(job),
+            dropped=self._dropped() if job is self.report else [],
+        )
+
+    def _superseded(self, job: Job) -> list[Path]:
+        """What was made from a published output's old contents, and must not outlive them."""
+        if not job.is_published:
             return []
         later: list[Job] = []
         for other in (*self.report.parents, self.report):
             if other not in later and not {job, *later}.isdisjoint(other.parents):
                 later.append(other)
-        paths = [path for other in later for path in other.fixed_outputs]
+        paths = [other.output for other in later]
         if job.rule == "gather":  # They may be switched off by now.
             paths.append(OUTPUT["predictions"].format(**job.names))
         return [self.locate(path) for path in dict.fromkeys(paths)]
+
+    def _dropped(self) -> list[Path]:
+        """The report's parts for studies and data sets that have left the config."""
+        reports = self.locate(self.report.output).parent
+        patterns = [it for it in OUTPUT.values() if it.startswith("reports/") and "{" in it]
+        found = {
+            path
+            for pattern in patterns
+            for path in reports.glob(re.sub(r"{\w+}", "[!.]*", pattern.removeprefix("reports/")))
+        }
+        # Compared as files: where case is ignored, a renamed study keeps its folder's old spelling.
+        kept = [path for job in self.report.parents if (path := self.locate(job.output)).exists()]
+        return sorted(path for path in found if path.exists() and not any(map(path.samefile, kept)))
 
     def statement_of_work(self, freshness: Freshness) -> list[str]:
         """A line a study: how much there is, and how much of that is still to do."""

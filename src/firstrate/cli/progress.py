@@ -1,0 +1,81 @@
+"""A run's progress: a bar on a terminal, and elsewhere a line now and then."""
+
+from collections.abc import Callable, Mapping
+from time import monotonic
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from firstrate.experiment.planning.jobs import Job
+
+SECONDS_A_JOB = 0.5
+SECONDS_BETWEEN_LINES = 20
+# The first jobs say little about the speed of the rest.
+SHARE_TO_JUDGE_BY = 0.05
+
+
+def duration(seconds: float) -> str:
+    """
+    >>> [duration(seconds) for seconds in (2, 42, 200, 7500)]
+    ['5 s', '40 s', '3 min', '2.1 h']
+    """
+    if seconds < 90:
+        return f"{max(5, 5 * round(seconds / 5))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+class RunProgress:
+    def __init__(self, console: Console, clock: Callable[[], float] = monotonic) -> None:
+        self._errors: list[str] = []
+        self._explanations: list[str] = []
+        self._is_idle = False
+        self._console, self._clock = console, clock
+        columns = BarColumn(30), TaskProgressColumn(), TimeElapsedColumn()
+        text = TextColumn("{task.description}")
+        self._bar = Progress(*columns, text, console=console, transient=True, refresh_per_second=2)
+        self._waiting: dict[int, Job] = {}
+
+    def planned(self, jobs: Mapping[int, Job]) -> None:
+        self._waiting = dict(jobs)
+        self._count, self._total = len(jobs), self._work_left()
+        self._start = self._last_line = self._clock()
+        self._task = self._bar.add_task("", total=1)
+        self._show()
+
+    def finished(self, number: int) -> None:
+        if self._waiting.pop(number, None) and self._waiting:
+            self._show()
+
+    def idle(self) -> None:
+        self._is_idle = True
+
+    def failed(self, message: str, is_explanation: bool) -> None:
+        (self._explanations if is_explanation else self._errors).append(message)
+
+    def last_words(self, succeeded: bool) -> list[str]:
+        """A job's own account of its failure says more than Snakemake's."""
+        if succeeded:
+            return ["Nothing to be done."] if self._is_idle else []
+        stopped = ["The run was stopped. The same command continues it."] if self._waiting else []
+        return self._explanations or self._errors or stopped
+
+    def stop(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
+
+    def _work_left(self) -> float:
+        return sum(SECONDS_A_JOB + job.seconds for job in self._waiting.values())
+
+    def _show(self) -> None:
+        now, share = self._clock(), 1 - self._work_left() / (self._total or 1)
+        text = f"{self._count - len(self._waiting)} of {self._count} jobs done"
+        if share >= SHARE_TO_JUDGE_BY:
+            text += f", about {duration((now - self._start) * (1 - share) / share)} left"
+        self._bar.update(self._task, completed=share, description=text)
+        if not self._console.is_interactive:
+            if now - self._last_line >= SECONDS_BETWEEN_LINES:
+                self._last_line = now
+                self._console.print(text, highlight=False)
+        # A download draws a bar of its own.
+        elif all(job.rule != "fetch" for job in self._waiting.values()):
+            self._bar.start()

@@ -1,0 +1,1 @@
+"""Which files firstrate wrote, so that it replaces and removes no others."""

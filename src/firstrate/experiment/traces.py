@@ -1,0 +1,147 @@
+"""What a user's code really loaded, and whether any of it has changed since.
+
+Source shows the usual imports, but no `sys.path`, `importlib` or data file. So the code is watched
+as it runs, through Python's audit events.
+"""
+
+import os
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from importlib import metadata
+from importlib.machinery import PathFinder
+from pathlib import Path
+from threading import local
+from typing import Any
+
+from firstrate.code_digests import LIBRARY_ROOT
+from firstrate.experiment.planning.fingerprints import content_digest, fingerprint
+from firstrate.files import cache_folder
+
+# Entries of kind, name and state. The state of something that is missing is empty.
+Trace = list[list[str]]
+
+_SYSTEM = ("/dev", "/etc", "/lib", "/proc", "/run", "/sys", "/usr/lib", "/usr/share", "/System")
+_INSTALLED = {"site-packages", "dist-packages"}
+_watches: "list[_Watch]" = []
+_thread = local()
+
+
+@contextmanager
+def tracing(base: Path, ignored: Iterable[Path] = ()) -> Iterator[Trace]:
+    """Yield a list that is filled when the block ends. Its paths are relative to `base`."""
+    _listen()
+    watch, trace = _Watch(base, ignored), Trace()
+    _watches.append(watch)
+    try:
+        yield trace
+    finally:
+        _watches.remove(watch)
+    trace += watch.entries()
+
+
+def has_changed(trace: Trace, base: Path) -> bool:
+    return any(_state(kind, name, base) != state for kind, name, state in trace)
+
+
+def _state(kind: str, name: str, base: Path) -> str:
+    path = Path(os.path.normpath(base.absolute() / name))
+    with suppress(OSError, metadata.PackageNotFoundError):
+        if kind == "package":
+            return metadata.version(name)
+        if kind == "module":
+            entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+            spec = PathFinder.find_spec(name, [os.path.abspath(it) for it in entries if it])
+            return content_digest(Path(spec.origin)) if spec and spec.origin else ""
+        if kind == "folder":
+            return fingerprint(sorted(it for it in os.listdir(path) if it[0] not in "._"))
+        if path.is_file():
+            return content_digest(path)
+    return ""
+
+
+class _Watch:
+    def __init__(self, base: Path, ignored: Iterable[Path]) -> None:
+        self._base = base
+        ours = (LIBRARY_ROOT / "firstrate", cache_folder(), sysconfig.get_path("stdlib"))
+        self._ignored = [os.path.abspath(path) for path in (*ignored, *ours, *_SYSTEM)]
+        self._read: dict[tuple[str, str], str] = {}
+        self._written: set[str] = set()
+
+    def is_users(self, path: Path) -> bool:
+        """Not installed, since a package's version stands for its files, and not ours."""
+        return _INSTALLED.isdisjoint(path.parts) and not self._is_ignored(path)
+
+    def _is_ignored(self, path: Path) -> bool:
+        return any(map(path.is_relative_to, self._ignored))
+
+    def note(self, kind: str, path: Path) -> None:
+        """Before it is read, so that an edit during the run counts as a change."""
+        name = os.path.relpath(path, self._base)
+        if kind == "written":
+            self._written.add(name)
+        elif (kind, name) not in self._read and name not in self._written:
+            self._read[kind, name] = _state(kind, name, self._base)
+
+    def entries(self) -> Trace:
+        distributions = metadata.packages_distributions()
+        found = set()
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            package = name.partition(".")[0]
+            if not isinstance(file, str) or package.startswith(("__", "firstrate", "snakemake")):
+                continue
+            path = Path(os.path.abspath(file))
+            if not _INSTALLED.isdisjoint(path.parts) and package in distributions:
+                found |= {("package", it) for it in distributions[package]}
+            elif not self._is_ignored(path):
+                self.note("file", path)
+                # Another PYTHONPATH can put another file behind the same name.
+                if name == package and _state("module", name, self._base):
+                    found.add(("module", name))
+        # What the code writes itself, such as a cache or a count, is no input.
+        states = {key: state for key, state in self._read.items() if key[1] not in self._written}
+        states |= {key: _state(*key, self._base) for key in found}
+        return sorted([*key, state] for key, state in states.items())
+
+
+@cache
+def _listen() -> None:
+    sys.addaudithook(_on_event)
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if not _watches or getattr(_thread, "is_noting", False):
+        return
+    if event == "open":
+        kind, target = "written" if arguments[2] & os.O_WRONLY else "file", arguments[0]
+    elif event == "os.rename":
+        kind, target = "written", arguments[1]
+    elif event in ("os.listdir", "os.scandir"):
+        kind, target = "folder", arguments[0]
+    elif event == "sqlite3.connect":
+        kind, target = "file", arguments[0]
+    else:
+        return
+    if not isinstance(target, str | bytes | os.PathLike):
+        return
+    path = Path(os.path.abspath(os.fsdecode(target)))
+    # Python lists the folders that it imports from, whatever else they hold.
+    if kind == "folder" and (str(path) in sys.path_importer_cache or _is_on_path(path)):
+        return
+    _thread.is_noting = True
+    try:
+        for watch in [watch for watch in _watches if watch.is_users(path)]:
+            if "__pycache__" not in path.parts:
+                watch.note(kind, path)
+            elif kind == "file" and path.suffix == ".pyc":
+                # Bytecode is trusted by its source's size and date, which an edit can leave alone.
+                raise FileNotFoundError(path)
+    finally:
+        _thread.is_noting = False
+
+
+def _is_on_path(folder: Path) -> bool:
+    return any(os.path.abspath(entry) == str(folder) for entry in sys.path)
