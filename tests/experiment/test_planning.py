@@ -62,9 +62,9 @@ def test_resources_follow_the_data_and_double_on_a_retry(project):
     card = project.folder / plan.datasets["mine"].prepare.output / "card.json"
     card.parent.mkdir(parents=True)
     for need in (resources.megabytes, resources.minutes):
-        card.write_text('{"ratings": 1000, "items": 40}')
+        card.write_text('{"whole": {"ratings": 1000, "items": 40}}')
         small = need(plan, shard, 1)
-        card.write_text('{"ratings": 100000000, "items": 17000}')
+        card.write_text('{"whole": {"ratings": 100000000, "items": 17000}}')
         assert need(plan, shard, 1) > 2 * small
         assert need(plan, shard, 2) >= 2 * need(plan, shard, 1) - 1
 

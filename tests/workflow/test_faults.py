@@ -37,7 +37,7 @@ def shard_dates(project):
 def test_kill_9_at_random_points(project, reference):
     chance = random.Random(0)
     for _ in range(4):
-        run = project.start(*SCORES, "--cores", "2")
+        run = project.start(*SCORES, "--cores", "2", "--verbose")
         steps = chance.randint(1, 2)
         for line in run.stdout:
             steps -= "steps (" in line

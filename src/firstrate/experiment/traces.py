@@ -4,6 +4,7 @@ Source shows the usual imports, but no `sys.path`, `importlib` or data file. So 
 as it runs, through Python's audit events.
 """
 
+import ast
 import os
 import sys
 import sysconfig
@@ -12,6 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import metadata
 from importlib.machinery import PathFinder
+from itertools import pairwise
 from pathlib import Path
 from threading import local
 from typing import Any
@@ -25,15 +27,25 @@ Trace = list[list[str]]
 
 _SYSTEM = ("/dev", "/etc", "/lib", "/proc", "/run", "/sys", "/usr/lib", "/usr/share", "/System")
 _INSTALLED = {"site-packages", "dist-packages"}
+_DATA_SUFFIXES = (
+    *(".arrow", ".bin", ".cbm", ".csv", ".duckdb", ".faiss", ".feather", ".h5", ".hdf5", ".index"),
+    *(".model", ".nc", ".onnx", ".parquet", ".pt", ".safetensors", ".tsv", ".ubj", ".xlsx"),
+)
 _watches: "list[_Watch]" = []
 _thread = local()
 
 
 @contextmanager
-def tracing(base: Path, ignored: Iterable[Path] = ()) -> Iterator[Trace]:
-    """Yield a list that is filled when the block ends. Its paths are relative to `base`."""
+def tracing(
+    base: Path, ignored: Iterable[Path] = (), params: Iterable[Any] = ()
+) -> Iterator[Trace]:
+    """Yield a list that is filled when the block ends. Its paths are relative to `base`.
+
+    `params` are the values that the code is given, which may name data files.
+    """
     _listen()
     watch, trace = _Watch(base, ignored), Trace()
+    watch.note_named(params, base)
     _watches.append(watch)
     try:
         yield trace
@@ -85,26 +97,41 @@ class _Watch:
         elif (kind, name) not in self._read and name not in self._written:
             self._read[kind, name] = _state(kind, name, self._base)
 
+    def note_named(self, values: Iterable[Any], folder: Path) -> None:
+        """Compiled libraries open files unseen, so a data file counts as soon as it is named."""
+        for value in values:
+            if isinstance(value, str) and value.endswith(_DATA_SUFFIXES):
+                for path in {Path(os.path.abspath(start / value)) for start in (Path(), folder)}:
+                    if os.path.isfile(path) and self.is_users(path):
+                        self.note("file", path)
+
     def entries(self) -> Trace:
         distributions = metadata.packages_distributions()
         found = set()
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
-            package = name.partition(".")[0]
-            if not isinstance(file, str) or package.startswith(("__", "firstrate", "snakemake")):
+            if not isinstance(file, str) or name.startswith(("__", "firstrate.", "snakemake")):
                 continue
             path = Path(os.path.abspath(file))
-            if not _INSTALLED.isdisjoint(path.parts) and package in distributions:
-                found |= {("package", it) for it in distributions[package]}
+            homes = [below for part, below in pairwise(path.parts) if part in _INSTALLED]
+            if owners := homes and distributions.get(homes[-1].partition(".")[0]):
+                found |= {("package", owner) for owner in owners}
             elif not self._is_ignored(path):
+                self.note_named(_strings(path), path.parent)
                 self.note("file", path)
                 # Another PYTHONPATH can put another file behind the same name.
-                if name == package and _state("module", name, self._base):
+                if "." not in name and _state("module", name, self._base):
                     found.add(("module", name))
         # What the code writes itself, such as a cache or a count, is no input.
         states = {key: state for key, state in self._read.items() if key[1] not in self._written}
         states |= {key: _state(*key, self._base) for key in found}
         return sorted([*key, state] for key, state in states.items())
+
+
+def _strings(module: Path) -> Iterator[Any]:
+    with suppress(OSError, SyntaxError, ValueError):
+        nodes = ast.walk(ast.parse(module.read_bytes() if module.suffix == ".py" else ""))
+        yield from (node.value for node in nodes if isinstance(node, ast.Constant))
 
 
 @cache

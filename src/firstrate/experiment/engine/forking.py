@@ -66,8 +66,9 @@ def start(jobs: list[Job], python: str) -> None:
 def _can_fork(script: Any) -> bool:
     """A user's code gets a new Python, in which all that it loads can be seen."""
     elsewhere = script.conda_env or script.container_img or script.env_modules or script.shadow_dir
-    is_users = json.loads(script.params.spec)["runs_users_code"]
-    return script.threads == 1 and not elsewhere and not is_users
+    spec = script.params.get("spec")
+    is_ours = spec is not None and not json.loads(spec)["runs_users_code"]
+    return script.threads == 1 and not elsewhere and is_ours
 
 
 def _shared_imports(jobs: list[Job]) -> list[str]:

@@ -3,6 +3,7 @@
 import gc
 import os
 import runpy
+import signal
 import sys
 import tempfile
 from contextlib import suppress
@@ -17,9 +18,11 @@ SNAKEMAKES_CAPS = [
     *(f"{library}_NUM_THREADS" for library in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")),
     "VECLIB_MAXIMUM_THREADS",
 ]
+ONE_THREAD = dict.fromkeys([*SNAKEMAKES_CAPS, *THREAD_CAPS], "1")
 
 
 def run(script: str, tmpdir: str | None) -> None:
+    os.environ.update(ONE_THREAD)
     if tmpdir:
         os.environ["TMPDIR"] = tempfile.tempdir = tmpdir
     # The job checks that the code on disk is still the code that was planned.
@@ -28,7 +31,8 @@ def run(script: str, tmpdir: str | None) -> None:
 
 
 def _preload(modules: list[str]) -> None:
-    os.environ.update(dict.fromkeys([*SNAKEMAKES_CAPS, *THREAD_CAPS], "1"))
+    os.environ.update(ONE_THREAD)
+    on_interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback.
     gc.disable()
     for module in modules:
         # Some of the names are classes and functions. A real fault is for its job to report.
@@ -39,6 +43,7 @@ def _preload(modules: list[str]) -> None:
         numba.njit(lambda: 0)()  # Its first call of any kernel loads the whole compiler.
     gc.freeze()
     gc.enable()
+    signal.signal(signal.SIGINT, on_interrupt)
 
 
 if MODULES in os.environ:

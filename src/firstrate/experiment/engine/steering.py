@@ -37,6 +37,8 @@ class Steering:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         """Made while the Snakefile is read, as the main one or as another workflow's module."""
         self._workflow, self._modifier = workflow, workflow.modifier
+        # Only the Snakefile and the rule file that calls this are being read.
+        self._is_main = len(workflow.included_stack) == 2
         experiment = or_exit(lambda: load_for_snakemake(workflow.configfiles, config))
         self.plan: Plan = or_exit(lambda: Plan(experiment, self._locate))
         self._jobs: dict[str, Job] = {}
@@ -44,7 +46,7 @@ class Steering:
         self._prepare_commands()
         self._refuse_a_stale_report()
         # Not in a profile, where it would overrule the user's own.
-        if self._modifier.is_main_snakefile() and workflow.resource_settings.cores is None:
+        if self._is_main and workflow.resource_settings.cores is None:
             workflow.resource_settings.cores = available_cpu_count()
             workflow.global_resources["_cores"] = available_cpu_count()
 
@@ -70,7 +72,8 @@ class Steering:
         or_exit(run_state.claim_folder)
         run_state.start_collecting_failures()
         dag = self._workflow.dag
-        jobs = {dag.jobid(it): self._jobs[it.output[0]] for it in dag.needrun_jobs() if it.output}
+        outputs = {dag.jobid(job): job.output[0] for job in dag.needrun_jobs() if job.output}
+        jobs = {number: self._jobs[path] for number, path in outputs.items() if path in self._jobs}
         if self._workflow.local_exec and not self._workflow.execution_settings.debug:
             forking.start(list(jobs.values()), PYTHON)
         logger.info(f"Planned {len(jobs)} jobs.", extra={"planned": jobs})
@@ -94,12 +97,9 @@ class Steering:
     @cached_property
     def _freshness(self) -> Freshness:
         """First needed as Snakemake builds its graph, when its settings have just been made."""
-        workflow, dag = self._workflow, self._workflow.dag
-        if self._modifier.is_main_snakefile():
-            # Set here, because a `profiles/default` in the working folder displaces our profile.
-            workflow.dag_settings.rerun_triggers = {RerunTrigger.MTIME}
-            workflow.dag_settings.force_incomplete = True
-            workflow.persistence.lock = workflow.persistence.noop
+        dag = self._workflow.dag
+        if self._is_main:
+            self._fix_settings()
         asked_for = set(dag.forcefiles)
 
         def is_forced(output: str) -> bool:
@@ -107,6 +107,19 @@ class Steering:
             return path in asked_for or any(rule.is_producer(path) for rule in dag.forcerules)
 
         return Freshness(self._locate, is_forced)
+
+    def _fix_settings(self) -> None:
+        """Not in our profile, which a `profiles/default` in the working folder would displace."""
+        workflow = self._workflow
+        # Fingerprints already cover settings, inputs and code.
+        workflow.dag_settings.rerun_triggers = {RerunTrigger.MTIME}
+        # A killed run is finished by the same command, and our own lock ends with its process.
+        workflow.dag_settings.force_incomplete = True
+        workflow.persistence.lock = workflow.persistence.noop
+        # The default limit on the rate of jobs never binds here, but its timer delays the exit.
+        limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
+        if limit and workflow.local_exec and (limit.max_jobs, limit.timespan) == (100, 1):
+            workflow.scheduling_settings.max_jobs_per_timespan = None
 
     def _take_over_removal(self) -> None:
         """Snakemake deletes a job's outputs before it runs and if it fails, whole folders too."""

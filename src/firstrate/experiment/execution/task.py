@@ -20,7 +20,7 @@ from firstrate.experiment.execution.run_state import report_failure
 from firstrate.experiment.ownership.receipts import Receipt
 from firstrate.experiment.planning.fingerprints import content_digest
 from firstrate.experiment.planning.jobs import script_fingerprint
-from firstrate.experiment.traces import Trace, tracing
+from firstrate.experiment.traces import tracing
 from firstrate.files import PLACERS
 from firstrate.methods.method import Recipe
 
@@ -59,7 +59,7 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
             start = perf_counter()
             if script_fingerprint(spec["script"], spec["modules"], recipes) != spec["code"]:
                 _refuse("The code or a library")
-            with _receipted(spec, [Path(path) for path in snakemake.input]):
+            with _receipted(spec, recipes, [Path(path) for path in snakemake.input]):
                 yield Task(spec["settings"], spec["context"], recipes, spec["key"], inputs, output)
                 for file, digest in spec["digests"].items():
                     if content_digest(Path(file)) != digest:
@@ -76,7 +76,9 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
 
 
 @contextmanager
-def _receipted(spec: dict[str, Any], inputs: list[Path]) -> Iterator[None]:
+def _receipted(
+    spec: dict[str, Any], recipes: dict[str, Recipe], inputs: list[Path]
+) -> Iterator[None]:
     """Clear the way for the job's outputs, and record them with all that went into them."""
     for path in spec["superseded"]:
         Receipt(Path(path)).discard()
@@ -87,7 +89,9 @@ def _receipted(spec: dict[str, Any], inputs: list[Path]) -> Iterator[None]:
     receipt.discard()
     PLACERS.update({path.absolute(): receipt.place for path in outputs})
     ignored = [*inputs, outputs[0].parent, Path(".snakemake"), bundle.SCRIPTS]
-    with tracing(Path.cwd(), ignored) if spec["runs_users_code"] else nullcontext(Trace()) as trace:
+    params = [value for method in recipes.values() for value in method.params.values()]
+    watched = tracing(Path.cwd(), ignored, params) if spec["runs_users_code"] else nullcontext([])
+    with watched as trace:
         yield
     # Handed on, so that a result knows what it rests on even once the intermediates are deleted.
     inherited = [entry for path in inputs for entry in Receipt(path).trace]

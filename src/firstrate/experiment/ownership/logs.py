@@ -11,4 +11,6 @@ def is_job_log(file: Path, rule: str) -> bool:
         return not line or line.startswith("s\th:m:s\t")
     # Another workflow may have put a prefix before the rule's name.
     name, _, output = line.partition(" ")
-    return file.suffix == ".log" and (not line or (name.endswith(rule) and "/" in output))
+    # On a full disk, even the first line can be lost.
+    is_ours = not line or name == "Traceback" or (name.endswith(rule) and "/" in output)
+    return file.suffix == ".log" and is_ours

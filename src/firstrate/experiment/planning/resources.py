@@ -77,7 +77,7 @@ def _data_size(plan: Plan, job: Job) -> tuple[float, float]:
         return 0, 0
     card = plan.locate(data.prepare.output) / "card.json"
     if card.is_file() and job.rule != "prepare":
-        counts = read_json(card)
+        counts = read_json(card)["whole"]
         return counts["ratings"] / 1e6, counts["items"] / 1e3
     files = [*data.prepare.files, *(plan.locate(it.output) for it in data.prepare.parents)]
     size = sum(file.stat().st_size for file in files if file.exists())
