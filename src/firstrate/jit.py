@@ -58,13 +58,11 @@ def _processor() -> str:
 
 
 def _in_turn(compile_for: Callable[[Any], Any], path: Path) -> Callable[[Any], Any]:
-    lock = FileLock(path)
-
     def compile_locked(signature: Any) -> Any:
         # numba's own lock comes first, or two threads could each hold one of the two.
         with global_compiler_lock, ExitStack() as held:
             with suppress(OSError):  # Some network file systems have no flock.
-                held.enter_context(lock)
+                held.enter_context(FileLock(path, timeout=600))
             return compile_for(signature)
 
     return compile_locked
