@@ -66,7 +66,7 @@ def test_a_setting_changed_and_changed_back_is_never_stale(finished, reference):
 
 def test_new_baselines_rerun_no_scores(finished):
     finished.set("studies.taste.baselines", ["shrunk"])
-    assert set(finished.would_run()) == set(ONE_STUDY) - {"summarise"}
+    assert set(finished.would_run()) == set(ONE_STUDY)
 
 
 def test_an_input_with_an_older_date_is_read_again(finished):

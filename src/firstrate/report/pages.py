@@ -2,7 +2,6 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -91,17 +90,6 @@ def write_pages(
             render(pages, "card.html", f"pages/data-{name}.html", name=name, **card)
         render(pages, "claims.html", "pages/claims.html")
         render(pages, "provenance.html", "pages/provenance.html", config=config)
-    _remove_others(reports / "studies", studies, "tables/tables.json", "figures/figures.json")
-    _remove_others(reports / "data", datasets, "card.json")
     render(reports, "index.html", "index.html")
     answers = ("\n".join(entry.variants[0]["lines"]) + "\n" for entry in shown)
     write_text(reports / "answer.txt", "\n".join(answers))
-
-
-def _remove_others(parent: Path, kept: Collection[str], *manifests: str) -> None:
-    """A folder without one of our manifests is someone else's, and stays."""
-    # Compared as files: where case is ignored, a renamed study keeps its folder's old spelling.
-    for folder in list(parent.glob("*")):
-        ours = any((folder / manifest).is_file() for manifest in manifests)
-        if ours and not any(folder.samefile(parent / name) for name in kept):
-            shutil.rmtree(folder)
