@@ -93,3 +93,14 @@ def run_table(folder, ratings, items=None, scale=STARS, **keys):
         write(folder, {"items.csv": items})
         keys["items"] = "items.csv"
     return run(folder, format="table", ratings="ratings.csv", scale=scale, **keys)
+
+
+def timeline(data):
+    """For each user and item, every value that it had, with the time from which it held."""
+    found = {}
+    for entry, (user, item, last) in enumerate(zip(*data.ratings, strict=True)):
+        earlier = data.revisions.entry == entry
+        times = [data.times[entry], *data.revisions.until[earlier]]
+        values = [*data.revisions.value[earlier], last]
+        found[data.users[user], data.items[item]] = list(zip(times, values, strict=True))
+    return found

@@ -44,15 +44,79 @@ def test_equal_numbers_share_a_bin(tmp_path):
     assert found == [{"c=2 to 3"}] * 2 + [{"c=9"}] * 6
 
 
-def test_text_among_numbers_is_named(tmp_path):
-    with pytest.raises(InputError, match="column 'c' holds numbers, but item '5' has 'about 6'"):
-        column(tmp_path, ["2", "3", "4", "5", "about 6"])
+def test_text_among_numbers_is_counted(tmp_path):
+    items = "item,c\n1,2\n2,3\n3,4\n4,5\n5,about 6\n"
+    result = run_table(tmp_path, ratings(5), items, attributes={"bins": 2})
+    assert (result.attributes["1"], result.attributes["5"]) == ({"c=2 to 3"}, set())
+    assert result.summary["columns"] == [
+        ["c", "numbers in bins; cells that are none, such as 'about 6': 1"]
+    ]
 
 
-def test_free_text_is_left_out_unless_asked_for(tmp_path):
+def test_values_of_single_items_are_left_out_unless_asked_for(tmp_path):
     plots = [f"plot {number}" for number in range(150)]
     assert not any(column(tmp_path, plots))
     assert all(column(tmp_path, plots, columns=["c"]))
+
+
+def test_free_text_becomes_the_words_that_items_share(tmp_path):
+    plots = ["A Pirate sails the wide sea", "The pirate, in love at last", "Love is all we need"]
+    plots.append("Nothing here that others have")
+    assert column(tmp_path, plots) == [{"c=pirate"}, {"c=pirate", "c=love"}, {"c=love"}, set()]
+    assert column(tmp_path, plots, words=1) == [set(), {"c=love"}, {"c=love"}, set()]
+    assert not any(column(tmp_path, plots, words=0))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ('"[""Sci Fi"",""Café""]"', '"[""Caf\\u00e9""]"'),
+        ('{"Sci Fi",Café,NULL}', "{Café}"),
+        ("['Sci Fi' 'Café']", "['Café', None]"),
+        ("[{'id': 1, 'name': 'Sci Fi'}, {'id': 2, 'name': 'Café'}]", "[{'id': 2, 'name': 'Café'}]"),
+        ("Sci Fi, Café", "Café"),
+    ],
+    ids=["JSON", "PostgreSQL", "NumPy", "records", "commas"],
+)
+def test_lists_in_a_cell(tmp_path, cells):
+    assert column(tmp_path, [*cells, "[]"]) == [{"c=Sci Fi", "c=Café"}, {"c=Café"}, set()]
+
+
+def test_a_comma_stays_in_a_name(tmp_path):
+    assert column(tmp_path, ["Roe, Ann", "Lee, Bo"]) == [{"c=Roe, Ann"}, {"c=Lee, Bo"}]
+
+
+def test_ids_and_addresses_are_left_out_and_named(tmp_path):
+    items = "item,work_id,isbn,isbn13,cover,shelfId,year\n" + "".join(
+        f"{n},{500 + n},10{n}{'X' * (n == 3)},9.7801{n}e+12,https://x.org/{n},{n // 3 + 1},1990.0\n"
+        for n in range(1, 6)
+    )
+    result = run_table(tmp_path, ratings(5), items)
+    assert result.attributes["3"] == {"shelfId=2", "year=1990"}
+    assert result.summary["skipped_columns"] == ["cover", "isbn", "isbn13", "work_id"]
+
+
+def test_attributes_may_come_from_several_files(tmp_path):
+    files = {
+        "r.csv": ratings(3),
+        "a/1.csv": "item,title,kind\n1,Heat,x\n",
+        "a/2.csv": "item,title,kind\n2,Up,y\n",
+        "tags.csv": "item,tag\n1,dark\n3,slow\n",
+    }
+    keys = {"format": "table", "ratings": "r.csv", "scale": (1, 5)}
+    result = run(write(tmp_path, files), **keys, items=["tags.csv", "a"])
+    assert result.attributes == {"1": {"kind=x", "dark"}, "2": {"kind=y"}, "3": {"slow"}}
+    assert result.titles == {"1": "Heat", "2": "Up", "3": "3"}
+
+
+def test_attributes_do_not_depend_on_the_ratings(tmp_path):
+    items = "item,price\n" + "".join(f"{n},{n * n}\n" for n in range(1, 9))
+    keys = {"sample_items": 6, "min_item_ratings": 1, "attributes": {"bins": 2, "min_items": 3}}
+    few, many = (run_table(tmp_path, ratings(count), items, **keys).data for count in (5, 12))
+    assert list(few.items) == list(many.items)
+    assert len(few.items) == few.listed.sum() == 6
+    assert few.attributes.names == many.attributes.names
+    assert (few.attributes.matrix == many.attributes.matrix).all()
 
 
 MOVIES = "1::Alpha: Beta (1995)::Comedy|Drama\n2::Up, Up (2009)::Drama\n3::Tag (2018)::\n"
@@ -108,7 +172,13 @@ def test_a_long_table(tmp_path, items, keys):
 
 
 def test_parquet_items_with_lists_and_gaps(tmp_path):
-    items = parquet(item=[1, 2], none=["", None], kinds=[["a", "b"], None], new=[None, True])
+    items = parquet(
+        item=[1, 2],
+        none=["", None],
+        kinds=[["a", None, "b"], None],
+        new=[None, True],
+        more=[{"a": 1}, None],
+    )
     assert run_table(tmp_path, ratings(2), items).attributes == {
         "1": {"kinds=a", "kinds=b"},
         "2": {"new"},
@@ -130,6 +200,7 @@ def test_one_table_may_hold_ratings_and_items(tmp_path):
     scale = {"min": 1, "max": 5}
     result = run(tmp_path, format="table", ratings="all.csv", items="all.csv", scale=scale)
     assert result.attributes == {"1": {"kind=x", "kind=y"}}
+    assert not result.data.listed.any()
 
 
 def test_an_item_that_contradicts_itself_is_named(tmp_path):

@@ -3,12 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firstrate.datasets.own_ratings import read_own_ratings
+from firstrate.datasets.tabular.cells import number
 from firstrate.errors import InputError
 from tests.datasets.helper import parquet, write
 
 
 def read(folder, content):
-    return read_own_ratings(write(folder, {"mine.csv": content}) / "mine.csv")
+    rows = read_own_ratings(write(folder, {"mine.csv": content}) / "mine.csv").rows
+    return [(it.line, it.item, number(it.rating)) for it in rows.itertuples() if it.rating]
 
 
 @pytest.mark.parametrize(
@@ -49,13 +51,9 @@ def test_lines_ids_and_odd_titles(tmp_path, content, expected):
     ("content", "message"),
     [
         ("Up,3\nHeat,4,5\n", "line 2: 'Heat,4,5' can be read in two ways"),
-        ("Up,3\nHeat,five\n", "line 2: the rating 'five' is not a number"),
         ("Heat 4\nUp,3\n", "line 1: 'Heat 4' has no rating"),
-        ("Up,3\n,4\n", "line 2: the rating has no item"),
-        ("title,mark\nUp,3\n", "line 1: the header"),
-        ("user,item,rating\na,1,3\nb,2,4\n", "line 3: .* several users, such as 'a' and 'b'"),
+        ("mark,rating\nUp,3\n", "line 1: the header"),
         ("title,stars,stars\nUp,3,4\n", r"more than one rating column .* Rename one\.$"),
-        ("item,rating\n", "holds no ratings"),
     ],
 )
 def test_doubt_is_reported(tmp_path, content, message):
@@ -86,10 +84,22 @@ def test_unquoted_titles_come_back(tmp_path_factory, rows, separator, has_header
         ("Name,Year,Rating\nDune,2021,4\nUp,,3\n", [("Dune (2021)", 4), ("Up", 3)]),
         ("title,year,rating\nHeat (1995),1995,4\n", [("Heat (1995)", 4)]),
         ("item,year,rating\ntt1,2021,4\n", [("tt1", 4)]),
-        ("user,item,rating,date\nme,1,5,2024-02-01\nme,1,2,2023-05-01\n", [("1", 5)]),
-        ("item,rating,date\n1,5,01/02/2024\n1,2,02/01/2024\n", [("1", 5), ("1", 2)]),
-        ("item,rating,date\n1,5,2024-02-01\n1,2,\n", [("1", 5), ("1", 2)]),
     ],
 )
-def test_years_and_times_count(tmp_path, content, expected):
+def test_a_year_completes_a_title(tmp_path, content, expected):
     assert [row[1:] for row in read(tmp_path, content)] == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Matrix, The\nToy Story 2\n",
+        'Movie Title\n"Matrix, The"\n\n# seen twice\nToy Story 2\n',
+        'title,note\n"Matrix, The",good\nToy Story 2\n',
+        parquet(title=["Matrix, The", "Toy Story 2"]),
+    ],
+    ids=range(4),
+)
+def test_a_plain_list(tmp_path, content):
+    own = read_own_ratings(write(tmp_path, {"mine.csv": content}) / "mine.csv")
+    assert (own.rows["item"].tolist(), own.roles) == (["Matrix, The", "Toy Story 2"], {"item"})

@@ -1,16 +1,16 @@
-from pathlib import Path
+from itertools import pairwise
 
-import numpy as np
+import pandas as pd
 import pytest
 
-from firstrate.content.prior import Prior
-from firstrate.datasets.own_ratings import OwnRating
+from firstrate.datasets.data import EVENT_SCALE
+from firstrate.datasets.own_ratings import read_own_ratings
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 from firstrate.serving import matching
-from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.matching import Matcher
 
+HALF_STARS = Scale(0.5, 5, 0.5)
 TITLES = {
     "1": "Matrix, The (1999)",
     "2": "Amelie (Fabuleux destin d'Amélie Poulain, Le) (2001)",
@@ -35,13 +35,29 @@ TITLES = {
 }
 
 
-def read(*typed, ratings=None):
-    prior = Prior(np.zeros((len(TITLES), 2)), np.zeros(len(TITLES), int))
-    catalogue = Catalogue([*TITLES], [*TITLES.values()], [], None, Scale(1, 5, 1), prior)
-    rows = map(OwnRating, range(1, 99), typed, ratings or [4] * len(typed))
-    notes = []
-    items, values = Matcher(catalogue).profile(Path("me.csv"), list(rows), notes.append)
-    return {catalogue.items[row]: value for row, value in zip(items, values, strict=True)}, notes
+def match(given, scale=HALF_STARS, stated=None):
+    """Each person's ratings by id, and the notes."""
+    ids, notes = [*TITLES], []
+    matcher = Matcher(ids, [*TITLES.values()], [0] * len(ids), scale, scale == EVENT_SCALE)
+    own = read_own_ratings(given)._replace(label="me.csv", unit="line")
+    users, starts, items, values = matcher.match(own, notes.append, stated)
+    people = [
+        {ids[items[at]]: values[at] for at in range(start, end)} for start, end in pairwise(starts)
+    ]
+    return people[0] if users is None else dict(zip(users, people, strict=True)), notes
+
+
+def read(*typed, ratings=None, **keys):
+    return match(pd.DataFrame({"item": typed, "rating": ratings or 4}), **keys)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "me.csv").write_text(text, encoding)
+        return tmp_path / "me.csv"
+
+    return save
 
 
 @pytest.mark.parametrize(
@@ -100,15 +116,85 @@ def test_a_number_is_what_the_other_lines_are_and_says_so():
         ["me.csv, line 2: read '300' as 300 (2007)."],
     )
     assert "the id of Armageddon" in read("matrix", "1917")[1][0]
-    with pytest.raises(InputError, match="both an id and a title"):
-        read("matrix", "2", "300")
+    assert "both an id and a title" in read("matrix", "2", "300")[1][-1]
 
 
-def test_every_problem_is_reported_at_once():
-    with pytest.raises(
-        InputError, match=r"(?s)line 1: the rating 6 .* off the scale.*line 3: 'qq'"
-    ):
-        read("1", "2", "qq", ratings=[6, 4, 4])
+def test_what_is_unknown_or_unclear_is_skipped_with_a_note():
+    ratings, notes = read("matrix", "Past Lives (2023)", "titanic")
+    assert ratings == {"1": 4}
+    assert "skipped 2 of 3 items" in notes[0]
+    assert "line 2: 'Past Lives (2023)' is not in" in notes[1]
+    assert "line 3: 'titanic' fits 2 items" in notes[2]
+
+
+def test_a_year_may_be_off_by_one(saved):
+    ratings, notes = match(saved("Name,Year,Rating\n300,2006,4\nTitanic,1998,3\nSeven,1997,1\n"))
+    assert ratings == {"6": 4, "4": 3}
+    assert notes[0] == "me.csv, line 2: read '300 (2006)' as 300 (2007)."
+
+
+def test_ten_points_are_converted_only_where_that_is_plain():
+    ratings, notes = read("1", "2", "3", ratings=[10, 9, 2])
+    assert ratings == {"1": 5, "2": 4.5, "3": 1}
+    assert "converted ratings of 1 to 10" in notes[0]
+    for unclear in ([4, 8, 4], [6, 7, 3], [80, 90, 10]):
+        with pytest.raises(InputError, match=r"line \d: the rating .* off the scale.*--scale"):
+            read("1", "2", "3", ratings=unclear)
+    assert read("1", "2", ratings=[100, 0], stated=(0, 100))[0] == {"1": 5, "2": 0.5}
+
+
+def test_titles_expose_another_sites_ids_and_zero_is_no_rating(saved):
+    export = "Book Id,Title,My Rating\n1,Rocky II,5\n2,Seven,0\n3,Blade Runner,3\n"
+    ratings, notes = match(saved(export))
+    assert ratings == {"11": 5, "7": 3}
+    assert "took 0 as 'not rated'" in notes[0]
+    assert "ids and its titles disagree" in notes[1]
+
+
+def test_ids_that_their_titles_confirm_are_used(saved):
+    assert match(saved("movie_id,rating,title\n5,4,Titanic\n300,2,Quiz Show\n")) == (
+        {"5": 4, "300": 2},
+        [],
+    )
+
+
+@pytest.mark.parametrize("text", ["", "\n", "item,rating\n", "item,rating\n1,\n"])
+def test_a_file_without_ratings_is_a_visitor(saved, text):
+    assert match(saved(text)) == ({}, [])
+
+
+def test_a_plain_list_is_liked_and_a_no_is_no_yes(saved):
+    assert match(saved("The Matrix\n7\n"))[0] == {"1": 5, "7": 5}
+    assert match(saved("1\n7\n"), EVENT_SCALE) == ({"1": 1, "7": 1}, [])
+    assert match(saved("1,yes\n7,No\n8,\n"), EVENT_SCALE) == ({"1": 1, "7": 0}, [])
+    with pytest.raises(InputError, match="Answer yes or no"):
+        match(saved("1,4\n"), EVENT_SCALE)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,3\n2,five\n", "line 2: the rating 'five' of '2' is not a number"),
+        ("1,3\n,4\n", "line 2: the rating has no item"),
+        ("title,mark\nSeven,3\n", "names no rating. If 'mark' is one"),
+        ("user,item,rating\na,1,3\nb,1,3\n,2,3\n", "line 4: the row has no user"),
+    ],
+)
+def test_a_bad_row_is_named(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        match(saved(text))
+
+
+def test_a_title_that_is_not_found_names_the_encoding(saved):
+    with pytest.raises(InputError, match=r"(?s)'Брат' is not in.*taken as Windows-1251"):
+        match(saved("Брат;5\n", "cp1251"))
+
+
+def test_many_users_keep_their_order_and_their_latest_ratings(saved):
+    rows = "zo,2,5,2024-03-01\nzo,1,4,2024-02-01\n007,x,1,\nzo,2,1,2024-01-01\nal,1,2,\nal,1,3,\n"
+    people, _ = match(saved(f"user,item,rating,date\n{rows}"))
+    assert people == {"zo": {"2": 5, "1": 4}, "007": {}, "al": {"1": 2.5}}
+    assert (list(people), list(people["zo"])) == (["zo", "007", "al"], ["2", "1"])
 
 
 def test_an_item_rated_twice_gets_the_mean():

@@ -28,7 +28,9 @@ def recommend(
     ] = None,
 ) -> None:
     """Recommend items from your ratings, which stay on this machine."""
+    from firstrate.collaborative.profile import Profile
     from firstrate.datasets.own_ratings import read_own_ratings
+    from firstrate.errors import InputError
     from firstrate.serving.matching import Matcher
     from firstrate.serving.output import note, show
     from firstrate.serving.recommending import advise
@@ -36,5 +38,12 @@ def recommend(
 
     setting = Setting(config, dataset, catalogue, note)
     chosen, typed = setting.method(method), read_own_ratings(ratings)
-    profile = Matcher(setting.catalogue).profile(ratings, typed, note)
+    known = setting.catalogue
+    people = Matcher(known.items, known.titles, known.prior.counts, known.scale).match(typed, note)
+    if len(people.starts) > 2 or not len(people.items):
+        raise InputError(
+            f"{ratings} must hold one person's ratings. `firstrate ask` collects some."
+        )
+    order = people.items.argsort()
+    profile = Profile(people.items[order], people.ratings[order])
     show(advise(setting, chosen, profile, count, among), form)

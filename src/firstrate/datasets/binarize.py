@@ -11,11 +11,13 @@ from firstrate.config.datasets import Attributes
 from firstrate.datasets.features import attribute_rules as rules
 from firstrate.datasets.features import restaurant_attributes
 from firstrate.datasets.features.attribute_rules import Pairs
+from firstrate.datasets.features.column_rules import column_pairs
 from firstrate.datasets.features.descriptions import Descriptions, Field
 from firstrate.datasets.formats.films import year_in
 from firstrate.datasets.formats.source import NAMED_ATTRIBUTES
 from firstrate.datasets.store import Prepared
 from firstrate.datasets.tabular.cells import Cells, Codes, Vocabulary
+from firstrate.datasets.tabular.roles import TYPE_SUFFIX
 from firstrate.errors import InputError, suggest
 from firstrate.files import atomic, write_json
 
@@ -31,8 +33,8 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
             "attributes.columns applies to an items file that has a column for each attribute. "
             "Choose attributes by name with `attributes.include`."
         )
-    skipped: list[str] = []
-    kind, found = _attributes(descriptions, prepared, settings, skipped)
+    columns: list[tuple[str, str]] = []
+    kind, found = _attributes(descriptions, prepared, settings, columns)
     names, rows, codes = _united(found)
     counts = np.bincount(codes, minlength=len(names))
     keep = (counts >= settings.min_items) & _included(names, kind, settings)
@@ -47,7 +49,8 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
         "items": len(prepared.items),
         "mean_per_item": len(rows) / described if described else 0.0,
         "coverage": sorted(coverage, key=lambda entry: -entry[1]),
-        "skipped_columns": skipped,
+        "columns": columns,
+        "skipped_columns": [name for name, how in columns if how.startswith("left out")],
     }
     table = pa.table(
         {
@@ -62,7 +65,10 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
 
 
 def _attributes(
-    descriptions: Descriptions, prepared: Prepared, settings: Attributes, skipped: list[str]
+    descriptions: Descriptions,
+    prepared: Prepared,
+    settings: Attributes,
+    columns: list[tuple[str, str]],
 ) -> tuple[str, list[Pairs]]:
     if descriptions.kind == "movies":
         # Films outside the genome stay undescribed: genres would put them in another space.
@@ -78,27 +84,31 @@ def _attributes(
         for _, field in descriptions.fields([NAMED_ATTRIBUTES])
     ]
     if descriptions.kind == "table":
-        found += _table_attributes(descriptions, prepared, settings, skipped)
+        found += _table_attributes(descriptions, prepared, settings, columns)
     return descriptions.kind, found
 
 
 def _table_attributes(
-    descriptions: Descriptions, prepared: Prepared, settings: Attributes, skipped: list[str]
+    descriptions: Descriptions,
+    prepared: Prepared,
+    settings: Attributes,
+    columns: list[tuple[str, str]],
 ) -> Iterator[Pairs]:
     asked_for = settings.columns is not None
-    for name in settings.columns or ():
-        if name not in descriptions.names:
-            raise InputError(
-                f"attributes.columns: the items file has no column '{name}' to describe items "
-                f"with. {suggest(name, descriptions.names)}"
-            )
-    names = list(filter(None, descriptions.names)) if settings.columns is None else settings.columns
+    known = list(filter(None, descriptions.names))
+    names = (
+        known if settings.columns is None else [TYPE_SUFFIX.sub("", it) for it in settings.columns]
+    )
+    for name in sorted(set(names).difference(known)):
+        raise InputError(
+            f"attributes.columns: the items file has no column '{name}' to describe items with. "
+            f"{suggest(name, known) if known else 'Choose by name with `attributes.include`.'}"
+        )
     names = [name for name in names if settings.genres or name.lower() not in ("genre", "genres")]
     for name, field in descriptions.fields(names):
-        pairs = rules.column_pairs(name, field, settings.bins, prepared.items)
-        if rules.is_free_text(pairs) and not asked_for:
-            skipped.append(name)
-        else:
+        pairs, how = column_pairs(name, field, settings, asked_for)
+        columns.append((name, how))
+        if pairs:
             yield pairs
     has_years = any(word in name.lower() for name in names for word in ("year", "decade"))
     if (

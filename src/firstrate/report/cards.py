@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from firstrate.datasets.card_lines import table_line
 from firstrate.files import atomic, read_json, write_json
 from firstrate.report.drawing.charts import frame, house_style, plain_ticks, save
 from firstrate.report.drawing.colours import DATA
@@ -22,42 +23,66 @@ MAX_TICKED_LEVELS = 11
 def write_card(card_json: Path, attributes_json: Path, folder: Path) -> None:
     card, attributes = read_json(card_json), read_json(attributes_json)
     counts, users = np.array(sorted(card["ratings_per_user"])).T
-    few = users[counts < 10].sum()
+    few, noun = users[counts < 10].sum(), _noun(card)
     tail = (
-        f"{few:,} of {users.sum():,} users ({few / users.sum():.1%}) have fewer than 10 ratings. "
+        f"{few:,} of {users.sum():,} users ({few / users.sum():.1%}) have fewer than 10 {noun}. "
         "Both axes are logarithmic. As the hypercube paper's Figure 1."
     )
     with atomic(folder) as scratch, house_style():
         drawings = [
-            (_histogram(card), "histogram", "How users rate", "Ratings at each level."),
-            (_long_tail(counts, users), "long-tail", "The long tail of ratings per user", tail),
+            (
+                _long_tail(counts, users, noun),
+                "long-tail",
+                f"The long tail of {noun} per user",
+                tail,
+            )
         ]
+        if card["format"] != "events":
+            caption = (
+                "Ratings in equal bins." if card.get("bin_width") else "Ratings at each level."
+            )
+            drawings.insert(0, (_histogram(card), "histogram", "How users rate", caption))
         figures = [save(figure, scratch, name, "card", *text) for figure, name, *text in drawings]
         tables = [save_table(table, scratch) for table in _tables(card, attributes)]
         facts = {key: value for key, value in attributes.items() if key != "coverage"}
-        manifest = {"card": card, "attributes": facts, "figures": figures, "tables": tables}
+        files = [table_line(table) for table in card.get("tables", [])]
+        manifest = {
+            "card": card,
+            "attributes": facts,
+            "files": files,
+            "figures": figures,
+            "tables": tables,
+        }
         write_json(scratch / "card.json", manifest)
+
+
+def _noun(card: dict[str, Any]) -> str:
+    return "items" if card["format"] == "events" else "ratings"
 
 
 def _histogram(card: dict[str, Any]) -> Figure:
     figure, axes = frame("Rating", "Ratings", left=LEFT, height=HEIGHT)
     low, high, step = (card["scale"][key] for key in ("min", "max", "step"))
     ratings, counts = np.array(card["histogram"]).T
-    # The mean of a user's repeated ratings can lie between two levels: it goes to the nearer.
-    places, level = np.unique(np.floor((ratings - low) / step + 0.5), return_inverse=True)
-    axes.bar(low + places * step, np.bincount(level, counts), 0.8 * step, color=DATA)
-    levels = round((high - low) / step) + 1
-    if levels <= MAX_TICKED_LEVELS:
-        axes.set_xticks(np.linspace(low, high, levels))
-    axes.set_xlim(low - 0.6 * step, high + 0.6 * step)
+    if width := card.get("bin_width"):
+        axes.bar(ratings, counts, 0.95 * width, color=DATA)
+        axes.set_xlim(low, high)
+    else:
+        # The mean of a user's repeated ratings can lie between two levels: it goes to the nearer.
+        places, level = np.unique(np.floor((ratings - low) / step + 0.5), return_inverse=True)
+        axes.bar(low + places * step, np.bincount(level, counts), 0.8 * step, color=DATA)
+        levels = round((high - low) / step) + 1
+        if levels <= MAX_TICKED_LEVELS:
+            axes.set_xticks(np.linspace(low, high, levels))
+        axes.set_xlim(low - 0.6 * step, high + 0.6 * step)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     plain_ticks(axes.yaxis)
     axes.grid(axis="y")
     return figure
 
 
-def _long_tail(counts: np.ndarray, users: np.ndarray) -> Figure:
-    figure, axes = frame("Number of ratings", "Users with at least that many", (), LEFT, HEIGHT)
+def _long_tail(counts: np.ndarray, users: np.ndarray, noun: str) -> Figure:
+    figure, axes = frame(f"Number of {noun}", "Users with at least that many", (), LEFT, HEIGHT)
     x = np.append(1, counts)
     at_least = np.append(users.sum(), users[::-1].cumsum()[::-1])
     axes.loglog(x, at_least, color=DATA, drawstyle="steps-pre")
@@ -71,8 +96,21 @@ def _long_tail(counts: np.ndarray, users: np.ndarray) -> Figure:
 
 
 def _tables(card: dict[str, Any], attributes: dict[str, Any]) -> Iterator[Table]:
+    roles = [
+        [table["file"], column["column"], column["role"], ", ".join(column["first"])]
+        for table in card.get("tables", [])
+        for column in table["columns"]
+    ]
+    if roles:
+        columns = [Column(name, "text") for name in ("File", "Column", "Taken as", "First values")]
+        caption = "If a column was taken wrongly, name the right one under `columns` in the config."
+        yield Table("roles", "card", "Which column is what", caption, columns, roles)
+    if described_by := attributes.get("columns"):
+        columns = [Column("Column", "text"), Column("Read as", "text")]
+        caption = "Choose others with `attributes.columns` in the config."
+        yield Table("item-columns", "card", "The items' columns", caption, columns, described_by)
     if changes := [[row["count"], row["reason"]] for row in card["changes"] if row["count"]]:
-        caption = f"Of {card['rows_read']:,} rows read, {card['ratings']:,} ratings remain."
+        caption = f"Of {card['rows_read']:,} rows read, {card['ratings']:,} remain."
         columns = [Column("Rows", "count"), Column("Reason", "text")]
         yield Table("changes", "card", "Rows dropped or merged", caption, columns, changes)
     if coverage := sorted(attributes["coverage"], key=lambda row: (-row[1], row[0])):
@@ -85,9 +123,12 @@ def _tables(card: dict[str, Any], attributes: dict[str, Any]) -> Iterator[Table]
             [Column("Attribute", "text"), Column("Items", "count"), Column("Share", "share")],
             [[name, items, items / max(described, 1)] for name, items in coverage],
         )
-    for name, title, columns, rows in (
-        ("histogram", "Ratings at each level", [Column("Rating", "brief"), RATINGS], "histogram"),
-        ("long-tail", "Ratings per user", [RATINGS, Column("Users", "count")], "ratings_per_user"),
-    ):
-        caption = "The numbers behind the figure."
-        yield Table(name, "card", title, caption, columns, card[rows], folded=True)
+    caption, amount = "The numbers behind the figure.", Column(_noun(card).capitalize(), "count")
+    if card["format"] != "events":
+        level = Column("Middle of the bin" if card.get("bin_width") else "Rating", "brief")
+        title, rows = "Ratings at each level", card["histogram"]
+        yield Table("histogram", "card", title, caption, [level, RATINGS], rows, folded=True)
+    title, rows = f"{amount.title} per user", card["ratings_per_user"]
+    yield Table(
+        "long-tail", "card", title, caption, [amount, Column("Users", "count")], rows, folded=True
+    )

@@ -25,7 +25,10 @@ class Answers:
     """Rows of `item, rating, title`. An empty rating means "haven't seen it"."""
 
     def __init__(self, path: Path, catalogue: Catalogue, note: Callable[[str], None]) -> None:
-        self.path, self._catalogue, self._matcher = path, catalogue, Matcher(catalogue)
+        self.path, self._catalogue = path, catalogue
+        self._matcher = Matcher(
+            catalogue.items, catalogue.titles, catalogue.prior.counts, catalogue.scale
+        )
         self.ratings: dict[int, float] = {}
         self.unseen: set[int] = set()
         text = path.read_text("utf-8-sig", "replace") if path.exists() else ""
@@ -63,7 +66,7 @@ class Answers:
         self._append("\n" if body and not body.endswith("\n") else "")
 
     def _read_ratings(self, note: Callable[[str], None]) -> None:
-        profile = self._matcher.profile(self.path, read_own_ratings(self.path), note)
+        profile = self._matcher.match(read_own_ratings(self.path), note)
         self.ratings = dict(zip(profile.items.tolist(), profile.ratings.tolist(), strict=True))
 
     def _convert(self, note: Callable[[str], None]) -> None:

@@ -1,11 +1,13 @@
 """Finding an item by its title as people type it."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 _ARTICLES = "the|an?|l[aeo]|les|l[ao]s|l'|el|il|der|die|das|une?"
@@ -28,7 +30,7 @@ class Match(NamedTuple):
     rows: list[int]
     """The items that fit equally well."""
     partial: bool = False
-    """Whether the text is only what comes before or after a colon in their titles."""
+    """Whether the text is only a part of their titles, or its year is off by one."""
 
 
 def words(text: str) -> list[str]:
@@ -37,7 +39,7 @@ def words(text: str) -> list[str]:
     >>> words("Amélie & WALL·E, Part II")
     ['amelie', 'and', 'wall', 'e', 'part', '2']
     """
-    text = text.casefold()
+    text = html.unescape(text).casefold()
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).translate(_LETTERS)
     return [_SPELLINGS.get(word, word) for word in _WORD.findall(text.replace("&", " and "))]
@@ -74,6 +76,18 @@ def short(title: str) -> str:
     name, year = _cut(_YEAR, title[:MAX_TITLE])
     # Without a year it is no film, and its brackets may be all that tells it from another item.
     return _article_first(_names(name)[0]) if year else name
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two spellings can be of one title: one has all the words of the other.
+
+    >>> alike("The Matrix", "Matrix, The (1999)"), alike("Volume 6", "Volume 8")
+    (True, False)
+    """
+    if one == other:
+        return True
+    first, second = (set(words(_cut(_YEAR, it[:MAX_TITLE])[0])) for it in (one, other))
+    return first <= second or second <= first
 
 
 def _without_article(spoken: list[str]) -> list[str]:
@@ -121,27 +135,31 @@ class TitleIndex:
             return Match(rows)
         text = text.strip(_AROUND)
         # A number at the end is part of the title, as in Blade Runner 2049, before it is a year.
-        for name, year in dict.fromkeys([_cut(_YEAR, text), _cut(_BARE_YEAR, text)]):
+        readings = dict.fromkeys([_cut(_YEAR, text), _cut(_BARE_YEAR, text)])
+        # Sites differ by a year, where a film was first shown at a festival.
+        for slack, (name, year), fit in product((0, 1), readings, (WHOLE, WITHOUT_ARTICLE, PART)):
             spoken = _spoken(name)
-            for fit in (WHOLE, WITHOUT_ARTICLE, PART):
-                key = "".join(spoken if fit == WHOLE else _without_article(spoken))
-                rows = [
-                    row
-                    for row in self._rows.get((fit, key), [])
-                    if not year or _cut(_YEAR, self._titles[row])[1] in (year, "")
-                ]
-                if rows:
-                    return Match(rows, fit == PART)
+            key = "".join(spoken if fit == WHOLE else _without_article(spoken))
+            years = {
+                row: _cut(_YEAR, self._titles[row])[1] for row in self._rows.get((fit, key), [])
+            }
+            rows = [
+                row
+                for row, it in years.items()
+                if not (year and it) or abs(int(it) - int(year)) <= slack
+            ]
+            if rows and not (slack and fit == PART):
+                return Match(rows, fit == PART or bool(slack))
         return Match([])
 
-    def near(self, text: str, count: int) -> list[int]:
+    def near(self, text: str, count: int, misspelled: bool = True) -> list[int]:
         """Titles that hold all of the text's words, then those with a similar spelling."""
         name = _cut(_BARE_YEAR, _cut(_YEAR, text[:MAX_TITLE].strip())[0])[0]
         spoken = _without_article(_spoken(name))
         if not spoken:
             return []
         rows = self.find(name).rows + [row for row, own in self._words if own.issuperset(spoken)]
-        for fit in (WITHOUT_ARTICLE, PART):
+        for fit in (WITHOUT_ARTICLE, PART) if misspelled else ():
             known = [key for kind, key in self._rows if kind == fit]
             for key in get_close_matches("".join(spoken), known, count, cutoff=0.7):
                 rows += self._rows[fit, key]

@@ -36,9 +36,11 @@ class Clock:
         readings = [np.full(len(batch.lines), np.nan)] * 2 if values is None else self._read(values)
 
         def first(rows: np.ndarray) -> str:
+            if not rows.any():
+                return ""
             row = int(np.argmax(rows))
             text = "" if values is None else values[row].as_py()
-            return f"{batch.place(row)}: the time {quoted(str(text))}" if rows.any() else ""
+            return f"{batch.place(row)}: the time {quoted(str(text))}"
 
         for order, times in enumerate(readings):
             self._parts[order].append(times)

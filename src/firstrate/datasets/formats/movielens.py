@@ -54,7 +54,7 @@ class _Release:
     def text(self, name: str) -> TextFile:
         # The search keeps its archive open for as long as it lives.
         self._searches.append(search := members(self.files, re.escape(name)))
-        return TextFile(next(search)[1], self.label(name))
+        return TextFile(next(search)[1], self.label(name), is_western=True)
 
     def table(self, name: str) -> RawTable:
         return Delimited(self.text(name))

@@ -60,7 +60,7 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
 
 
 def _titles(stream: Stream, label: str) -> Iterator[tuple[str, tuple[str, str]]]:
-    for number, line in TextFile(stream, label).lines():
+    for number, line in TextFile(stream, label, is_western=True).lines():
         # A spreadsheet pads the other rows to match those whose title holds a comma.
         if not (line := line.rstrip(",; \t")):
             continue

@@ -1,6 +1,7 @@
 """A user's own table of ratings, or log of events."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -163,14 +164,16 @@ def _check_guesses(
         return
     user, item = layout.roles["user"], layout.roles["item"]
 
+    others = list(chain(*columns[1:]))
+    gap = Counter(others).most_common(1)[0][0]
+
     def share(cells: list[str]) -> float:
-        """Of the cells that could be ratings."""
-        values = [number(cell) for cell in cells if cell.lower() not in MISSING]
-        outside = [it is None or not scale.min <= it <= scale.max for it in values]
-        return 1 - sum(outside) / len(cells)
+        """Of the cells that could be ratings, or the gaps between them."""
+        values = [number(cell) for cell in cells if cell != gap and cell.lower() not in MISSING]
+        return 1 - sum(it is None or not scale.min <= it <= scale.max for it in values) / len(cells)
 
     is_wide = not layout.has_header and len(columns) > 4 and "rating" in layout.roles
-    if is_wide and min(share(list(chain(*columns[1:]))), share(columns[item])) > 0.5:
+    if is_wide and min(share(others), share(columns[item])) > 0.5:
         raise InputError(
             f"{table.label} looks like a matrix, with a column for each item. Turn it into a row "
             "for each rating, as pandas' `melt` does. If it is no matrix, say which column is "

@@ -3,8 +3,8 @@
 import codecs
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, filterfalse
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import chardet
 import numpy as np
@@ -15,6 +15,9 @@ from firstrate.errors import InputError
 MAX_LINE_BYTES = 1_000_000
 FIRST_BLOCK_BYTES = 1 << 14
 BLOCK_BYTES = 1 << 22
+_IN_USE: dict[str, Any] = {"encoding_era": chardet.EncodingEra.MODERN_WEB}
+# The known releases are in UTF-8 or Latin-1, so no other script need be guessed at.
+_WESTERN: dict[str, Any] = {"include_encodings": ["utf-8", "utf-8-sig", "utf-16", "cp1252"]}
 _RESAVE = "Save it as UTF-8, or for your own tables set `encoding`."
 
 
@@ -33,7 +36,10 @@ class Block(NamedTuple):
 class TextFile:
     """A stream that is read once. Its `encoding` is known from the first byte beyond ASCII."""
 
-    def __init__(self, stream: Stream, label: str, encoding: str | None = None) -> None:
+    def __init__(
+        self, stream: Stream, label: str, encoding: str | None = None, is_western: bool = False
+    ) -> None:
+        self._candidates = _WESTERN if is_western else _IN_USE
         self._stream, self.label, self.encoding = stream, label, encoding
         self._unread = self._blocks()
         self._seen: list[Block] = []
@@ -76,9 +82,10 @@ class TextFile:
                 yield chunk
                 chunk = self._stream.read(BLOCK_BYTES)
             chunk += self._stream.read(BLOCK_BYTES) + self._stream.readline(MAX_LINE_BYTES)
-            telling = b"\n".join(filterfalse(bytes.isascii, chunk.split(b"\n")))
-            era = chardet.EncodingEra.MODERN_WEB
-            found = chardet.detect(telling, encoding_era=era, prefer_superset=True)
+            # The detector goes astray among thousands of plain lines.
+            lines = enumerate(chunk.split(b"\n"))
+            sample = b"\n".join(line for at, line in lines if at < 10 or not line.isascii())
+            found = chardet.detect(sample, prefer_superset=True, **self._candidates)
             self.encoding = found["encoding"] or "utf-8"
         chunks = chain([chunk], iter(partial(self._stream.read, BLOCK_BYTES), b""))
         wrong = f"{self.label} is not text in {self.encoding}"

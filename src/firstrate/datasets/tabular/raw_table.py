@@ -2,9 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -49,6 +49,8 @@ class Layout(NamedTuple):
     has_header: bool
     roles: dict[str, int]
     """Which column is the user, the item and so on."""
+    mend: Callable[[Row], Row] | None = None
+    """Deals with a row that has too many or too few cells, in place of `RawTable.fitted`."""
 
 
 class RawTable(ABC):
@@ -108,9 +110,8 @@ class RawTable(ABC):
         self, rows: Iterable[Row], layout: Layout, columns: Sequence[int], time: int | None = None
     ) -> Iterator[Batch]:
         width = len(layout.names)
-        fitted = (
-            row if len(row[1]) == width else self.fitted(row, width) for row in data(rows, layout)
-        )
+        mend = layout.mend or partial(self.fitted, width=width)
+        fitted = (row if len(row[1]) == width else mend(row) for row in data(rows, layout))
         while some := list(islice(fitted, max(1, _BATCH_CELLS // width))):
             yield Batch(
                 f"{self.label}, {self.unit}",
