@@ -69,6 +69,16 @@ def test_resources_follow_the_data_and_double_on_a_retry(project):
         assert need(plan, shard, 2) >= 2 * need(plan, shard, 1) - 1
 
 
+def test_the_priors_memory_counts_the_attributes(project):
+    plan = project.plan()
+    jobs = plan.datasets["mine"]
+    before = resources.megabytes(plan, jobs.prior, 1)
+    summary = project.folder / jobs.binarize.output / "attributes.json"
+    summary.parent.mkdir(parents=True)
+    summary.write_text('{"items": 50000, "attributes": 10000, "mean_per_item": 1000}')
+    assert resources.megabytes(plan, jobs.prior, 1) > before + 2000
+
+
 def test_the_conda_environment_pins_every_dependency_as_make_does():
     project = tomllib.loads((bundle.ROOT / "pyproject.toml").read_text())["project"]
     conda = read_config(bundle.ROOT / "envs/conda.yaml")["dependencies"][-1]["pip"]

@@ -4,7 +4,8 @@ from hypothesis import given
 from scipy.optimize import linprog
 
 from firstrate import HypercubeRegressor
-from firstrate.content.hypercube.fast import cases, search, simplex
+from firstrate.content.hypercube.fast import regions, simplex
+from firstrate.content.hypercube.fast import solver as fast
 from firstrate.content.hypercube.fast.relaxation import Relaxation, dual_bound, staircases
 from firstrate.errors import InputError
 from tests.hypercube.instances import (
@@ -44,14 +45,12 @@ def test_finds_and_proves_the_optimum(problem, solver, dont_care):
 @pytest.mark.parametrize("stage", ["none", "unfinished relaxation", "tabu", "branching", "scip"])
 def test_each_stage_alone_is_sound(stage, dont_care, monkeypatch):
     """No later stage may hide a wrong bound or a false proof, and the exact ones need no help."""
-    monkeypatch.setattr(search, "QUICK_ROUNDS", ())
-    monkeypatch.setattr(
-        search, "LAST_ROUND", (3 * (stage == "tabu"), 10**9 * (stage == "branching"))
-    )
-    monkeypatch.setattr(search, "MOST_ITEMS_FOR_SCIP", 99 * (stage == "scip"))
+    monkeypatch.setattr(fast, "QUICK_ROUNDS", ())
+    monkeypatch.setattr(fast, "LAST_ROUND", (3 * (stage == "tabu"), 10**9 * (stage == "branching")))
+    monkeypatch.setattr(fast, "MOST_ITEMS_FOR_SCIP", 99 * (stage == "scip"))
     if stage == "unfinished relaxation":
-        monkeypatch.setattr(cases, "LP_WORK", 0)
-        monkeypatch.setattr(cases, "slice_for", lambda basis: 3000)
+        monkeypatch.setattr(regions, "LP_WORK", 0)
+        monkeypatch.setattr(regions, "slice_for", lambda basis: 3000)
     proofs = []
     for seed in range(40):
         X, y = random_problem(seed, 4 + seed, 8, density=0.5)
@@ -109,8 +108,8 @@ def test_a_tiny_time_limit_still_gives_an_answer(solver, dont_care):
 
 
 def test_a_time_limit_replaces_the_work_limit(monkeypatch):
-    monkeypatch.setattr(search, "QUICK_ROUNDS", ())
-    monkeypatch.setattr(search, "LAST_ROUND", (1, 1))
+    monkeypatch.setattr(fast, "QUICK_ROUNDS", ())
+    monkeypatch.setattr(fast, "LAST_ROUND", (1, 1))
     X, y = random_problem(1, 100, 16, density=0.5)
     limited, again = (HypercubeRegressor(HALF_STARS).fit(X, y) for _ in range(2))
     assert limited.status_ == "work_limit"
@@ -119,7 +118,7 @@ def test_a_time_limit_replaces_the_work_limit(monkeypatch):
 
 
 def test_focused_walks_improve_on_dense_attributes(monkeypatch):
-    monkeypatch.setattr(search, "LAST_ROUND", (20, 10**7))
+    monkeypatch.setattr(fast, "LAST_ROUND", (20, 10**7))
     problems = [random_problem(seed, 45, 600, 0.5, mean=2.75, spread=0.3) for seed in range(3)]
 
     def errors():
@@ -129,12 +128,12 @@ def test_focused_walks_improve_on_dense_attributes(monkeypatch):
         return np.array([model.objective_ for model in models])
 
     focused = errors()
-    monkeypatch.setattr(search, "FOCUS", (0, np.inf))
+    monkeypatch.setattr(fast, "FOCUS", (0, np.inf))
     assert (focused < errors()).all()
 
 
 def test_refuses_a_problem_beyond_its_limit(monkeypatch):
-    monkeypatch.setattr(search, "LARGEST_PROBLEM", 99)
+    monkeypatch.setattr(fast, "LARGEST_PROBLEM", 99)
     with pytest.raises(InputError, match="10 ratings x 10 attributes"):
         HypercubeRegressor(HALF_STARS).fit(*random_problem(0, 10, 10))
 

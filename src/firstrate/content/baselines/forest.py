@@ -7,12 +7,12 @@ random numbers and does the same arithmetic, so its predictions are the same to 
 # In a kernel, `np.random` is numba's own copy of the generator that the library uses.
 # ruff: noqa: NPY002
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.content.baselines.arrays import Floats, checked_items, checked_training_set
+from firstrate.content.baselines.compiled import CompiledRegressor, Floats
 from firstrate.jit import kernel
 
 TREES = 100
@@ -21,30 +21,19 @@ EPSILON = float(np.finfo(np.float64).eps)
 LEAF = -1
 
 
-class Forest:
-    """`RandomForestRegressor(random_state=random_state, **settings)`, only faster."""
+class Forest(CompiledRegressor):
+    LIBRARY = "sklearn.ensemble:RandomForestRegressor"
 
-    def __init__(self, random_state: int = 0, **settings: Any) -> None:
-        self.random_state = random_state
-        self.settings = settings
-
-    def fit(self, X: Floats, y: Floats) -> Self:
-        X, y = checked_training_set(X, y)
-        self.n_features_in_, self.library_ = X.shape[1], None
+    def _covers(self, X: Floats, y: Floats) -> bool:
         # Sums of such ratings are exact in any order. With others, rounding decides the ties.
-        exact = (y * 64 % 1 == 0).all() and np.abs(y).max() <= 1000
-        if exact and ((X == 0) | (X == 1)).all() and not self.settings:
-            self.trees_ = _grow_forest(X, y, np.uint32(self.random_state))
-        else:
-            from sklearn.ensemble import RandomForestRegressor
+        exact = np.abs(y).max() <= 1000 and (y * 64 % 1 == 0).all()
+        return bool(exact and ((X == 0) | (X == 1)).all())
 
-            library = RandomForestRegressor(random_state=self.random_state, **self.settings)
-            self.library_ = library.fit(X, y)
-        return self
+    def _fit(self, X: Floats, y: Floats, seed: np.uint32) -> None:
+        self.trees_ = _grow_forest(X, y, seed)
 
-    def predict(self, X: Floats) -> Floats:
-        X = checked_items(X, self.n_features_in_)
-        return self.library_.predict(X) if self.library_ else _average(self.trees_, X)
+    def _predict(self, X: Floats) -> Floats:
+        return _average(self.trees_, X)
 
 
 class Trees(NamedTuple):

@@ -7,12 +7,10 @@ the same random numbers and takes the same steps, so its predictions differ only
 # In a kernel, `np.random` is numba's own copy of the generator that the library uses.
 # ruff: noqa: NPY002
 
-from typing import Any, Self
-
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.content.baselines.arrays import Floats, checked_items, checked_training_set
+from firstrate.content.baselines.compiled import CompiledRegressor, Floats
 from firstrate.jit import kernel
 
 Rows = NDArray[np.int64]
@@ -26,27 +24,14 @@ RATE, MEAN_DECAY, SQUARE_DECAY, DAMPING = 1e-3, 0.9, 0.999, 1e-8
 PATIENCE, TOLERANCE = 10, 1e-4
 
 
-class Network:
-    """`MLPRegressor(random_state=random_state, **settings)`, only faster."""
+class Network(CompiledRegressor):
+    LIBRARY = "sklearn.neural_network:MLPRegressor"
 
-    def __init__(self, random_state: int = 0, **settings: Any) -> None:
-        self.random_state = random_state
-        self.settings = settings
+    def _fit(self, X: Floats, y: Floats, seed: np.uint32) -> None:
+        self.weights_ = _train(X, y, seed)
 
-    def fit(self, X: Floats, y: Floats) -> Self:
-        X, y = checked_training_set(X, y)
-        self.n_features_in_, self.library_ = X.shape[1], None
-        if self.settings:
-            from sklearn.neural_network import MLPRegressor
-
-            self.library_ = MLPRegressor(random_state=self.random_state, **self.settings).fit(X, y)
-        else:
-            self.weights_ = _train(X, y, np.uint32(self.random_state))
-        return self
-
-    def predict(self, X: Floats) -> Floats:
-        X = checked_items(X, self.n_features_in_)
-        return self.library_.predict(X) if self.library_ else _outputs(self.weights_, X)
+    def _predict(self, X: Floats) -> Floats:
+        return _outputs(self.weights_, X)
 
 
 # One matrix holds every weight, a column for each hidden unit. After a row for each attribute come

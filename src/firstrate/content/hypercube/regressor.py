@@ -100,7 +100,7 @@ class HypercubeRegressor(RatingRegressor):
             raise InputError(f"time_limit must be positive seconds or None, not {limit!r}.")
         # Each solver is slow to import, and a model that only predicts needs neither.
         if self.solver == "fast":
-            from firstrate.content.hypercube.fast.search import solve_fast
+            from firstrate.content.hypercube.fast.solver import solve_fast
 
             seed: Any = self.random_state
             if not isinstance(seed, Integral):

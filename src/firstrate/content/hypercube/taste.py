@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from firstrate.content.estimator import on_scale
 from firstrate.content.hypercube.fast.groups import COORDINATES
 from firstrate.content.hypercube.fast.program import EFFECTS
-from firstrate.content.hypercube.fast.search import QUICK_ROUNDS, Search
+from firstrate.content.hypercube.fast.solver import QUICK_ROUNDS, Search
 from firstrate.content.hypercube.fast.ties import PRIOR_RATINGS
 from firstrate.content.hypercube.inputs import as_bits, target_distances
 from firstrate.content.hypercube.problem import Problem, Vertex
@@ -71,11 +71,13 @@ class _Prover:
     def __init__(self, problem: Problem, scale: Scale, vertex: Vertex) -> None:
         self._problem, self._scale, self._vertex = problem, scale, vertex
         search = Search(problem, scale, seed=0, time_limit=None)
-        self._as_good = problem.objective(vertex) + search.cases[0].rungs.tolerance
+        self._as_good = problem.objective(vertex) + search.regions[0].rungs.tolerance
         sizes, members = search.groups.sizes, search.groups.members
         self._group = np.empty_like(members)
         self._group[members] = np.repeat(np.arange(len(sizes)), sizes)
-        self._bounds = np.min([case.bound + case.penalties for case in search.cases], axis=0)
+        self._bounds = np.min(
+            [region.bound + region.penalties for region in search.regions], axis=0
+        )
         self._probes_left = min(MOST_PROBES, PROBING_WORK // search.relaxation_work)
         self._verdicts: dict[int, bool] = {}
 

@@ -1,1 +1,1 @@
-"""The default solver. `search.py` drives the rest."""
+"""The default solver. `solver.py` drives the rest."""

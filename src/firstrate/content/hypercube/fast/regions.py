@@ -19,7 +19,7 @@ SLICE = 10**7
 """The least work between two looks at the clock."""
 
 
-class Case(NamedTuple):
+class Region(NamedTuple):
     """A part of the vertices: all for Algo2; for Algo1, those with an even or odd number of likes.
 
     In Algo1 that number fixes the parity of every distance, which tightens the relaxation.
@@ -43,10 +43,10 @@ def slice_for(basis: simplex.Basis) -> int:
     return max(SLICE, 100 * basis.tableau.size)
 
 
-def split_into_cases(
+def split_into_regions(
     groups: Groups, dont_care: bool, scale: Scale, time_is_up: Callable[[], bool]
-) -> tuple[list[Case], int]:
-    """The cases, lowest bound first, and the work that they took."""
+) -> tuple[list[Region], int]:
+    """The regions, lowest bound first, and the work that they took."""
     height, width = groups.patterns.shape
     base = NEITHER if dont_care else DISLIKE
     allowed = np.zeros((3, width), bool)
@@ -58,7 +58,7 @@ def split_into_cases(
     tie_row, tie_stairs = tie_breaker(program, scale)
     basis = simplex.start(program.matrix, tie_row)
     basis.stairs[-1] = tie_stairs
-    cases, work = [], 0
+    regions, work = [], 0
     for parity in range(spacing):
         errors = nearest_errors(program.gaps, spacing, parity)
         relaxation = program.relaxation(errors)
@@ -79,5 +79,5 @@ def split_into_cases(
         bound += float((cheapest * groups.sizes).sum())
         rungs = rungs_of(errors, spacing, scale.levels, tolerance)
         rounded = program.counts(basis.values[:size])
-        cases.append(Case(errors, rungs, bound, costs - cheapest, rounded))
-    return sorted(cases, key=lambda case: case.floor), work
+        regions.append(Region(errors, rungs, bound, costs - cheapest, rounded))
+    return sorted(regions, key=lambda region: region.floor), work
