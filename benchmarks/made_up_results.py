@@ -40,6 +40,7 @@ CARD = {
     "format": "movielens",
     "source": "made-up <b>films</b>",
     "release": None,
+    "title": "Made-up films",
     "scale": {"min": 0.5, "max": 5, "step": 0.5},
     "ratings": 5500,
     "users": 100,

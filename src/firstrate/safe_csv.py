@@ -24,3 +24,13 @@ def write_csv(target: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]
         writer = csv.writer(file)
         writer.writerow(map(cell, header))
         writer.writerows(map(cell, row) for row in rows)
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    """The rows of a file that `write_csv` wrote, as text without its added apostrophes."""
+    guarded = tuple(f"'{start}" for start in _FORMULA_STARTS)
+    with path.open(encoding="utf-8", newline="") as file:
+        return [
+            {key: text[1:] if text.startswith(guarded) else text for key, text in row.items()}
+            for row in csv.DictReader(file)
+        ]

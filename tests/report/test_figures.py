@@ -1,12 +1,18 @@
+import io
+import shutil
 from xml.etree import ElementTree
 
+import matplotlib as mpl
 import numpy as np
+import pytest
 
 from benchmarks.made_up_results import AWKWARD, make_results
+from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import Sample
+from firstrate.errors import InputError
 from firstrate.report.drawing import charts
 from firstrate.report.drawing.colours import colour
-from firstrate.report.figures import write_figures
+from firstrate.report.figures import learning_curve, write_figures
 from firstrate.report.focus import MAX_LINES
 
 
@@ -42,5 +48,21 @@ def test_names_stay_text_and_the_same_scores_give_the_same_files(tmp_path):
 
 def test_the_papers_figures_are_drawn(reports):
     drawn = {path.stem for path in reports.rglob("*.pdf")}
-    families = {f"serial-{f}-{m}" for f in ("with-ig", "local", "twice") for m in ("p-at-5", "ap")}
+    families = {f"serial-{f}-{m}" for f in ("with-ig", "local", "twice") for m in ("p-at-5", "map")}
     assert {"learning-curve", "learning-curve-zoom", "long-tail", *families} <= drawn
+
+
+def test_a_learning_curve_needs_no_files_and_leaves_no_settings(tmp_path):
+    methods = {"a": lambda _, size, metric: size / 10 if metric == "ap" else 0.5, "b": 0.1}
+    results = make_results(
+        tmp_path / "s", methods, protocol="arrivals", sizes=[0, 1, 9], noise=0, spread=0
+    )
+    scores, settings = Scores(results), dict(mpl.rcParams)
+    shutil.rmtree(results)
+    figure = learning_curve(scores, "ap")
+    figure.savefig(io.BytesIO(), format="png")
+    assert figure.axes[0].lines[0].get_ydata().tolist() == pytest.approx([0, 0.1, 0.9])
+    assert figure.axes[0].get_xlim()[0] < 0
+    assert dict(mpl.rcParams) == settings
+    with pytest.raises(InputError, match="no 'mae'"):
+        learning_curve(scores, "mae")

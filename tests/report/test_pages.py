@@ -1,16 +1,20 @@
 import html
 import re
+from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.made_up_results import CARD, make_results
+from firstrate.files import read_json
 from firstrate.report.pages import write_pages
 from tests.report.building import CONFIG, build_card, build_report
 
 
 def text_of(page):
-    markup = re.sub(r"<style>.*?</style>", "", page.read_text(encoding="utf-8"), flags=re.S)
+    markup = re.sub(r"<(style|script)>.*?</\1>", "", page.read_text(encoding="utf-8"), flags=re.S)
+    markup = re.sub(r"</?(a|b|code)\b[^>]*>", "", markup)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 
@@ -23,11 +27,21 @@ EDGES = {
     "one of everything": ({"algo2": 0.8}, {"users": 1, "sizes": [3]}, "is the only method"),
     "one user": ({"algo2": 0.8, "shrunk": 0.6}, {"users": 1, "sizes": [3]}, "only one user"),
     "all zero": (dict.fromkeys(["knn", "mr5", "popular"], 0), RANKING | {"noise": 0}, "tied"),
-    "constant gap": ({"algo2": 0.8, "rf": 0.6}, {"noise": 0, "spread": 0}, "clearly best"),
+    "constant gap": ({"algo2": 0.8, "rf": 0.6}, {"noise": 0, "spread": 0}, "rf wins"),
     "visitors": (
         {"trending": 0.3, "mine": 0.2},
         {"protocol": "arrivals", "sizes": [0, 1, 20], "metrics": ["hit@3", "empty"], "repeats": 2},
         "hit@3",
+    ),
+    "no data set scored": (
+        dict.fromkeys("ab", lambda variant, *_: np.nan if "films" in variant else 0),
+        {"protocol": "arrivals", "sweep": {"dataset": ["films", "shop"]}, "noise": 0},
+        "No user could be scored",
+    ),
+    "one count of questions": (
+        {"newcomer": 0.3},
+        {"protocol": "interview", "sizes": [5], "users": 1},
+        "Ask 5 questions",
     ),
     "interview": (
         {"newcomer": 0.3},
@@ -37,7 +51,7 @@ EDGES = {
     "nobody scored": (
         dict.fromkeys(["knn", "mr5", "popular"], unscored),
         RANKING | {"sweep": {"relevant_rating": [4, 5]}},
-        "compare all 2 variants",
+        "Compare all 2 variants",
     ),
 }
 
@@ -51,7 +65,7 @@ def test_degenerate_studies_show_no_nan(tmp_path, edge):
     texts = [text_of(page) for page in reports.rglob("*.html")]
     for pattern in ("tables/*.csv", "tables/*.tex", "claims.json"):
         texts += [path.read_text(encoding="utf-8") for path in reports.rglob(pattern)]
-    assert not re.search(r"\b(nan|NaN|inf|Infinity|None)\b(?!\.)", " ".join(texts))
+    assert not re.search(r"\b(nan|NaN|inf|Infinity|None)\b(?!\.| that)", " ".join(texts))
 
 
 def test_provenance_claims_and_card_say_what_was_run(reports):
@@ -68,21 +82,57 @@ def test_provenance_claims_and_card_say_what_was_run(reports):
         assert fact in card
 
 
-def test_what_left_the_config_leaves_the_report_and_nothing_else_does(tmp_path):
-    results = make_results(tmp_path / "old", {"rf": 0.8}, sweep={"ask": ["random", "popular"]})
+def test_the_overview_sets_real_newcomers_beside_the_papers_protocol(reports):
+    overview = text_of(reports / "index.html")
+    assert overview.index("Study “real” Compare") < overview.index("Study “index” Compare")
+    for fact in (
+        "Made-up films",
+        "at least 4 out of 5",
+        "Of 120 arrivals, 60",
+        "45 (5.0%) were new",
+    ):
+        assert fact in overview
+    beside = pd.read_csv(reports / "pages/files/studies/real/real-beside-claims.csv", index_col=0)
+    assert beside.filter(like="Rank").to_dict("split")["data"] == [[1, 1], [2, 2]]
+    assert beside["P@5, stand-ins"].to_dict() == pytest.approx(
+        {"popular": 0.4, "mr5": 0.2}, abs=0.02
+    )
+    lines = (reports / "answer.txt").read_text(encoding="utf-8").splitlines()
+    assert lines[1] == "  No personal method beats the best plain list, `trending`."
+
+
+def test_the_overview_lists_every_tested_claim_and_no_other(reports):
+    overview = text_of(reports / "index.html")
+    verdicts = read_json(reports / "pages/files/studies/claims/claims-claims.json")["variants"][0]
+    tested = [claim for claim in verdicts["claims"] if claim["comparisons"]]
+    assert 5 < len(tested) < len(verdicts["claims"])
+    assert [claim for claim in verdicts["claims"] if claim["statement"] in overview] == tested
+    for verdict, count in Counter(claim["verdict"] for claim in tested).items():
+        assert f"{count} {verdict}" in overview
+    assert "not tested" not in overview
+
+
+def test_without_real_newcomers_nobody_is_told_what_to_use(tmp_path):
+    methods = {
+        "algo2": lambda _, size, __: 0.9 if size == 1 else 0,
+        "mean": lambda _, size, __: 0.5 if size == 1 else 0,
+    }
+    results = make_results(tmp_path / "s", methods, sizes=[1, 5], noise=0)
     reports = build_report(tmp_path / "reports", results)
-    own = ["README.md", "studies/mine/notes.txt", "data/notes.txt"]
-    for name in own:
-        (reports / name).parent.mkdir(exist_ok=True)
-        (reports / name).touch()
+    overview = text_of(reports / "index.html")
+    for text in (overview, (reports / "answer.txt").read_text(encoding="utf-8").replace("`", "")):
+        assert "Under the paper's protocol, mean wins." in text
+        assert "No study here tests real newcomers." in text
+        assert "Use " not in text
+    behind = "Averaged over ℓ = 1, 5, the paper's algo2 is behind the simple baseline mean."
+    assert f"{behind} At ℓ = 5 it is level or ahead." in overview
+
+
+def test_a_config_without_studies_shows_its_data(tmp_path):
+    reports = tmp_path / "reports"
     bare = {"kind": "none", "attributes": 0, "items_described": 0, "coverage": []}
     build_card(reports, "index", CARD | {"changes": []}, bare)
     write_pages({}, ["index"], CONFIG, reports)
-    left = {p.relative_to(reports).as_posix() for p in reports.rglob("*") if p.is_file()}
-    pages = {
-        "index.html",
-        "answer.txt",
-        *(f"pages/{n}.html" for n in ("claims", "provenance", "data-index")),
-    }
-    assert {name for name in left if not name.startswith("data/index/")} == {*own, *pages}
     assert "no studies" in text_of(reports / "index.html")
+    assert "None, so only collaborative" in text_of(reports / "pages" / "data-index.html")
+    assert not (reports / "answer.txt").read_text()

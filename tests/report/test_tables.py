@@ -25,37 +25,104 @@ class Tables:
         return {
             (row[0][0], column[0])
             for row in table["rows"]
-            for (_, marks), column in zip(row, table["columns"], strict=True)
+            for (_, marks), column in zip(row, table["header"], strict=True)
             if mark in marks
         }
 
 
-def test_the_best_is_bold_and_real_differences_are_shaded(tmp_path):
+def test_the_best_is_bold_and_better_and_worse_look_different(tmp_path):
     methods = {"algo2": 0.8, "rf": lambda _, size, __: {1: 0.9, 2: 0.8}.get(size, 0.7)}
     tables = Tables(tmp_path, methods, noise=0, spread=0.5)
     best = {("1", "algo2"), ("2", "algo2"), ("2", "rf"), ("5", "rf"), ("10", "rf")}
     assert tables.marked("mae-by-size", "best") == best
-    assert tables.marked("mae-by-size", "shaded") == {("1", "rf"), ("5", "rf"), ("10", "rf")}
-    assert not tables.marked("mae-by-size-unpaired", "shaded")
-    assert tables.marked("pairwise", "starred") == {("algo2", "rf")}
+    for mark in ("better", "up"):
+        assert tables.marked("mae-by-size", mark) == {("5", "rf"), ("10", "rf")}
+    for mark in ("worse", "down"):
+        assert tables.marked("mae-by-size", mark) == {("1", "rf")}
+    assert not tables.marked("mae-by-size-unpaired", "better")
+    assert tables.marked("pairwise", "down") == {("algo2", "rf")}
     ranges = tables.csv("ranges", None).fillna("").to_numpy().tolist()
     assert ranges == [
-        [1, 1, "algo2", "rf", "", ""],
-        [2, 2, "algo2", "rf", "rf", "rf"],
-        [5, 10, "rf", "algo2", "", ""],
+        [1, 1, "algo2", "rf", "clear", "", ""],
+        [2, 2, "algo2", "rf", "tied", "rf", "rf"],
+        [5, 10, "rf", "algo2", "clear", "", ""],
     ]
     errors = tables.csv("user-errors")
     assert errors.loc["(average)", "rf"] == pytest.approx(tables.csv("mae-by-size").loc[10, "rf"])
 
 
-def test_the_advice_names_the_best_private_method_and_admits_ties(tmp_path):
-    methods = {"rf": 0.9, "bayes": 0.7, "bayes_prior": lambda _, size, __: 0.6 if size < 9 else 0.7}
-    advice = Tables(tmp_path, methods, noise=0).manifest["advice"]
-    first, *_, last = advice["rows"]
-    assert (first["method"], first["tied"]) == ("bayes_prior", "")
-    assert first["private"]["method"] == "bayes"
-    assert (last["method"], last["tied"], last["private"]) == ("bayes", "bayes_prior", None)
-    assert (advice["leader"], advice["leads"], advice["clearly"]) == ("bayes_prior", 3, 3)
+def test_a_range_never_mixes_clear_and_tied_sizes(tmp_path):
+    methods = {"a": 0.5, "b": lambda _, size, __: 0.5 if size == 10 else 0.3}
+    tables = Tables(tmp_path, methods, protocol="given_n", sizes=[2, 5, 10], noise=0)
+    ranges = tables.csv("ranges", None)[["From", "To", "Verdict"]].to_numpy().tolist()
+    assert ranges == [[2, 5, "clear"], [10, 10, "tied"]]
+    assert [row["verdict"] for row in tables.manifest["answer"]["rows"]] == [
+        "clear",
+        "clear",
+        "tied",
+    ]
+    assert tables.marked("ranking", "shaded") == {("b", "N = 10")}
+
+
+def test_the_price_of_privacy_in_a_ranking_study(tmp_path):
+    methods = {"algo2": 0.05, "bayes": 0.1, "ease": 0.4}
+    tables = Tables(tmp_path, methods, protocol="arrivals", sizes=[2], noise=0, spread=0)
+    price = tables.csv("best-private-methods").loc[2]
+    assert (price["Best private"], price["Best of all"]) == ("bayes", "ease")
+    assert price["Cost"] == pytest.approx(0.3)
+    assert tables.marked("ranking", "sharing") == {("ease", "Method")}
+
+
+def test_results_by_period_and_by_later_activity(tmp_path):
+    results = make_results(
+        tmp_path / "s", {"a": 0.5, "b": 0.4}, protocol="arrivals", folds=3, users=12
+    )
+    users = pd.read_parquet(results / "users.parquet")
+    scores = pd.read_parquet(results / "scores.parquet").query("metric == 'p@5'")
+    merged = scores.drop(columns="fold").astype({"user": str}).merge(users, on="user")
+    write_tables(results, tmp_path / "tables")
+    for name, groups in (("periods", merged.fold), ("activity", pd.qcut(merged.ratings, 3))):
+        expected = merged.groupby(["method", groups], observed=True).value.mean().unstack()
+        found = pd.read_csv(tmp_path / "tables" / f"by-{name}.csv", index_col=0)
+        np.testing.assert_allclose(found, expected)
+    assert found.columns.tolist() == ["20 to 29 items", "32 to 41 items", "44 to 53 items"]
+
+
+def test_ranks_and_gaps_across_data_sets_whose_users_never_pair_up(tmp_path):
+    means = {"a": (0.4, 0.1), "b": (0.3, 0.2), "c": (0.1, 0.15)}
+    methods = {name: lambda variant, *_, it=it: it["shop" in variant] for name, it in means.items()}
+    sweep = {"dataset": ["films", "shop"]}
+    tables = Tables(tmp_path, methods, protocol="arrivals", sweep=sweep, noise=0)
+    across = tables.csv("across-datasets")
+    assert across.index.tolist() == ["b", "a", "c"]
+    np.testing.assert_allclose(across.loc["a"], [2, 1, 0, 3, -0.5])
+    np.testing.assert_allclose(across.loc["b"], [1.5, 2, -0.25, 1, 0])
+    assert not (tables.folder / "variant-tests.csv").exists()
+
+
+def test_what_novelty_costs(tmp_path):
+    def mean(variant, size, metric):
+        return {"p@5": (0.4, 0.3), "novelty@10": (2, 3), "empty": (0, 0)}[metric]["0.5" in variant]
+
+    options = {"metrics": ["p@5", "novelty@10", "empty"], "sweep": {"novelty": [0, 0.5]}}
+    tables = Tables(tmp_path, {"a": mean, "popular": 0.2}, protocol="given_n", noise=0, **options)
+    trade = tables.csv("trade", [0, 1])
+    assert trade.index.tolist() == [("a", "novelty=0"), ("a", "novelty=0.5")]
+    assert trade.iloc[1][["P@5 change", "novelty@10 change"]].tolist() == pytest.approx(
+        [-0.25, 0.5]
+    )
+
+
+def test_tuned_values_say_when_they_lie_at_the_edge(tmp_path):
+    fits = [("penalty", 12.3456, False), ("penalty", 5000.0, True), ("depth", 2, False)]
+    tuning = [
+        {"variant": "", "method": "ease", "parameter": name, "value": value, "at_edge": edge}
+        for name, value, edge in fits
+    ]
+    tables = Tables(tmp_path, {"ease": 0.3}, protocol="arrivals", tuning=tuning)
+    chosen = tables.csv("tuning", "Parameter")[["Chosen", "At the edge"]].to_numpy().tolist()
+    assert chosen == [["12.3 and 5000", "in 1 of 2"], ["2", "no"]]
+    assert "edge of its range for `ease`" in " ".join(tables.manifest["answer"]["grounds"])
 
 
 def test_every_expansion_lands_in_its_own_cell(tmp_path):

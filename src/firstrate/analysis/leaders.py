@@ -1,4 +1,4 @@
-"""Which method leads at a size, and which others might be the true best."""
+"""Who leads, by how much, and who else might be the true best."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,17 +6,32 @@ from typing import NamedTuple
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, Floats, Sample, holm
+from firstrate.analysis.statistics import ALPHA, Estimate, Floats, Sample, holm
 
 
 class Standing(NamedTuple):
-    size: int
     ranking: list[str]
-    """The methods from best to worst."""
-    mean: float
-    interval: tuple[float, float]
+    """The rivals from best to worst."""
+    score: Estimate
+    """The leader's."""
+    margin: Estimate | None
+    """How much better the leader is than the runner-up, if there is one."""
     tied: list[str]
-    """The methods that the leader is not shown to beat, from best to worst."""
+    """Those that the leader is not shown to beat, from best to worst."""
+
+    @property
+    def leader(self) -> str:
+        return self.ranking[0]
+
+    @property
+    def runner_up(self) -> str | None:
+        return self.ranking[1] if self.margin else None
+
+    @property
+    def verdict(self) -> str:
+        if not self.margin:
+            return "no rival"
+        return "unknown" if not self.margin.interval else "tied" if self.tied else "clear"
 
 
 def contenders(merit: Floats) -> tuple[list[int], list[int]]:
@@ -30,13 +45,35 @@ def contenders(merit: Floats) -> tuple[list[int], list[int]]:
     return order.tolist(), order[1:][holm(p) >= ALPHA].tolist()
 
 
-def standing(scores: Scores, variant: str, size: int, among: Sequence[str] = ()) -> Standing:
+def contest(names: Sequence[str], values: Floats, direction: int) -> Standing:
+    """`values` has a row of users' scores for each name."""
+    order, tied = contenders(direction * values)
+    best = values[order[0]]
+    margin = Estimate.of(direction * (best - values[order[1]])) if order[1:] else None
+    return Standing([names[n] for n in order], Estimate.of(best), margin, [names[n] for n in tied])
+
+
+def standing(
+    scores: Scores, variant: str, size: int | None = None, among: Sequence[str] = ()
+) -> Standing:
+    """The methods at one size, or on average over all."""
     methods = among or scores.methods
-    values = scores.block(variant)[scores.sizes.index(size)]
-    if among:
-        values = values[[scores.methods.index(method) for method in among]]
-    order, tied = contenders(scores.study.main_metric.direction * values)
-    leader = Sample.of(values[order[0]])
-    low, high = leader.interval()
-    ranking, rivals = ([methods[place] for place in places] for places in (order, tied))
-    return Standing(size, ranking, float(leader.mean), (float(low), float(high)), rivals)
+    values = scores.at(variant, size)[[scores.methods.index(method) for method in methods]]
+    return contest(methods, values, scores.study.main_metric.direction)
+
+
+def lead(scores: Scores, variant: str, method: str, rival: str) -> Estimate:
+    """How much better a method is than a rival, on average over all sizes."""
+    ours, theirs = (scores.pooled(variant, name, scores.sizes) for name in (method, rival))
+    return Estimate.of(scores.study.main_metric.direction * (ours - theirs))
+
+
+def winners_over(
+    scores: Scores, variant: str, methods: Sequence[str], rival: str, size: int | None = None
+) -> list[str]:
+    """Those of some methods that are shown to beat a rival, with Holm's correction, best first."""
+    merit = scores.study.main_metric.direction * scores.at(variant, size)
+    places = [scores.methods.index(method) for method in methods]
+    gains = Sample.of(merit[places] - merit[scores.methods.index(rival)])
+    shown = (holm(gains.p()) < ALPHA) & (gains.mean > 0)
+    return [methods[n] for n in np.argsort(-gains.mean, kind="stable") if shown[n]]

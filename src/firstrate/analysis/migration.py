@@ -49,8 +49,15 @@ def from_version_1(facts: dict[str, Any]) -> dict[str, Any]:
         ],
         "by_variant": {
             variant: data
-            | {"relevant_rating": settings.get("relevant_rating"), "is_events": False, "counts": {}}
+            | {"relevant_rating": _liked_from(settings, facts), "is_events": False, "counts": {}}
             for variant, settings in facts["variants"].items()
         },
         "files": [],
     }
+
+
+def _liked_from(settings: dict[str, Any], facts: dict[str, Any]) -> float | None:
+    """Format 1 left the default unresolved."""
+    stated = settings.get("relevant_rating")
+    is_default = stated is None and "relevant_rating" in settings
+    return 0.8 * facts["card"]["scale"]["max"] if is_default else stated

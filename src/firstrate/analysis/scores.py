@@ -30,6 +30,22 @@ class Scores:
         metric = metric or self.study.metric
         return self.values[self.variants.index(variant), self.metrics.index(metric)]
 
+    def at(self, variant: str, size: int | None = None, metric: str | None = None) -> Floats:
+        """Methods x users at one size, or with each user's scores averaged over all sizes."""
+        block = self.block(variant, metric)
+        return average(block, axis=0) if size is None else block[self.sizes.index(size)]
+
+    def user_rows(self, variant: str) -> dict[str, int]:
+        """Where in `user_facts` each of a variant's users is."""
+        dataset, users = self.study.data(variant)["dataset"], self.user_facts["user"]
+        datasets = self.user_facts.get("dataset") or [dataset] * len(users)
+        return {user: row for row, user in enumerate(users) if datasets[row] == dataset}
+
+    def user_column(self, variant: str, name: str) -> Floats:
+        """A column of `users.parquet` along `users`, with NaN for another data set's."""
+        rows, column = self.user_rows(variant), self.user_facts[name]
+        return np.array([column[rows[u]] if u in rows else None for u in self.users], float)
+
     def pooled(
         self, variant: str, method: str, sizes: Iterable[int], metric: str | None = None
     ) -> Floats:
@@ -46,7 +62,6 @@ class Scores:
         self, variant: str, metric: str | None = None, size: int | None = None
     ) -> list[str]:
         """The methods from best to worst, at one size or on average over all."""
-        means = average(self.block(variant, metric))
-        means = average(means, axis=0) if size is None else means[self.sizes.index(size)]
+        means = average(self.at(variant, size, metric))
         merit = self.study.metrics[metric or self.study.metric].direction * means.round(12)
         return [self.methods[place] for place in np.argsort(-merit, kind="stable")]

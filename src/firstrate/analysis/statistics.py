@@ -6,7 +6,7 @@ one slice at a time and gives NaN for equal scores. The tests check them against
 
 import gc
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,6 +74,28 @@ class Sample:
         with np.errstate(divide="ignore", invalid="ignore"):
             effect = np.where(self.deviation > 0, self.mean / self.deviation, np.nan)
         return np.where(self.mean == 0, 0.0, effect)
+
+
+class Estimate(NamedTuple):
+    """One mean over users, with its 95% interval if there are two or more."""
+
+    mean: float
+    interval: tuple[float, float] | None
+
+    @classmethod
+    def of(cls, values: Floats) -> "Estimate":
+        sample = Sample.of(values)
+        low, high = sample.interval()
+        return cls(float(sample.mean), (float(low), float(high)) if sample.users > 1 else None)
+
+
+def ranks(merit: Floats) -> list[int]:
+    """Places from the highest. Equals share one.
+
+    >>> ranks(np.array([0.2, 0.5, 0.5, 0.1]))
+    [3, 1, 1, 4]
+    """
+    return (1 + (merit > merit[:, None] + NOISE).sum(axis=1)).tolist()
 
 
 def holm(p: Floats) -> Floats:

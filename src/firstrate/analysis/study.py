@@ -9,6 +9,11 @@ from typing import Any, NamedTuple
 from firstrate.analysis.migration import from_version_1
 from firstrate.errors import InputError
 from firstrate.files import read_json
+from firstrate.safe_csv import read_csv
+
+# The metric that every study of lists ends with: whether a user's list was empty.
+EMPTY = "empty"
+SIDE_TABLES = ("tuning.csv", "periods.csv", "questions.csv")
 
 
 class MetricFacts(NamedTuple):
@@ -88,6 +93,9 @@ class Study:
         self.variants: dict[str, dict[str, Any]] = self.facts["variants"]
         self.roles: dict[str, str] = {m["name"]: m["role"] for m in self.facts["methods"]}
         self.methods = list(self.roles)
+        self.makes_lists = EMPTY in self.metrics
+        present = [name for name in SIDE_TABLES if name in self.facts["files"]]
+        self.side_tables = {name: read_csv(results / name) for name in present}
 
     @property
     def baselines(self) -> list[str]:
@@ -104,6 +112,16 @@ class Study:
     def private(self) -> list[str]:
         """The methods that see no other user's ratings."""
         return [m["name"] for m in self.facts["methods"] if not m["uses_other_users"]]
+
+    @cached_property
+    def sharing(self) -> set[str]:
+        """The methods that do see them, where that sets some apart."""
+        return set(self.methods) - set(self.private) if self.private else set()
+
+    @cached_property
+    def personal(self) -> list[str]:
+        """The methods whose answer depends on the user."""
+        return [m["name"] for m in self.facts["methods"] if m["personal"]]
 
     @cached_property
     def named(self) -> dict[str, str]:
@@ -139,6 +157,29 @@ class Study:
     def data(self, variant: str) -> dict[str, Any]:
         """A variant's data set, its card and its counts."""
         return self.facts["by_variant"][variant]
+
+    def same_users(self, variant: str) -> list[str]:
+        """The variants on this one's data set. Only their scores pair up."""
+        dataset = self.data(variant)["dataset"]
+        return [other for other in self.main_first if self.data(other)["dataset"] == dataset]
+
+    def differing_in(self, key: str, variant: str) -> list[str]:
+        """A variant and those that differ from it in one setting alone."""
+        rest = [other for other in self.swept if other != key]
+        return [
+            other
+            for other in self.main_first
+            if all(self.setting(name, other) == self.setting(name, variant) for name in rest)
+        ]
+
+    def rows(self, file: str, variant: str) -> list[dict[str, str]]:
+        """A variant's rows of one of `SIDE_TABLES`."""
+        ours = {"variant": variant, "dataset": self.data(variant)["dataset"]}
+        return [
+            row
+            for row in self.side_tables.get(file, [])
+            if all(row.get(key, value) == value for key, value in ours.items())
+        ]
 
     def shows(self, section: str) -> bool:
         return section in self.about["sections"]

@@ -7,7 +7,7 @@ def _values(study: Study, key: str) -> str:
     return " or ".join(dict.fromkeys(str(study.setting(key, v)) for v in study.variants))
 
 
-def readings(study: Study) -> list[str]:
+def choices(study: Study) -> list[str]:
     return {"hypercube": _content, "hope": _given_n}[study.paper](study) if study.paper else []
 
 
@@ -18,8 +18,8 @@ def _content(study: Study) -> list[str]:
         "Training sets are nested: a larger one holds every smaller one. Their items are asked "
         f"for in {_values(study, 'ask')} order.",
         f"Predictions are {how} clipped to the scale.",
-        "nb is Bernoulli naive Bayes over the rating levels. It and rf, svr, dt and nn run at "
-        "scikit-learn's defaults.",
+        "`nb` is Bernoulli naive Bayes over the rating levels. It and `rf`, `svr`, `dt` and `nn` "
+        "run at scikit-learn's defaults.",
         f"Solver: {_values(study, 'solver')}. Among equally good vertices, fast steers towards "
         "the user's shrunken mean and then follows the seed; scip takes the one that it finds.",
         "The paper's “f-tests and t-tests” are read as an uncorrected paired t-test over users.",
@@ -33,8 +33,8 @@ def _content(study: Study) -> list[str]:
 def _given_n(study: Study) -> list[str]:
     found = [
         f"The kNN's similarity is {_values(study, 'knn.similarity')} and its scoring is "
-        f"{_values(study, 'knn.scoring')}. The default, pearson with mean, was chosen for coming "
-        "nearest to the published magnitudes.",
+        f"{_values(study, 'knn.scoring')}. The default, pearson with mean, was chosen after seeing "
+        "that it gives scores of the published order of magnitude.",
         "A user's shown ratings are nested: a larger N holds every smaller one.",
         "Evaluation users are never anyone's neighbours.",
         "LN ranks by the same global item similarity as IG. LC's similarity comes from products "

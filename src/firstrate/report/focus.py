@@ -1,13 +1,20 @@
 """Which sizes, methods and variants a table or figure singles out, and what it calls them."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.study import Study
+from firstrate.analysis.study import EMPTY, Study
 
 MAX_LINES = 8
+_KINDS = {
+    "paper": "a paper's",
+    "yardstick": "simple baseline",
+    "ours": "firstrate's",
+    "user": "your own",
+}
 _ROUND_SIZES = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000]
 
 
@@ -38,8 +45,28 @@ def paper_size(scores: Scores, variant: str) -> int:
     return 2 if 2 in sizes else sizes[0]
 
 
+def paper_metrics(study: Study) -> list[str]:
+    """The first two metrics, as the HOPE paper's tables and figures have."""
+    return [name for name in study.metrics if name != EMPTY][:2]
+
+
 def baseline(study: Study) -> str:
     return (study.baselines or study.methods)[0]
+
+
+def kind(study: Study, method: str) -> str:
+    if study.makes_lists and method not in study.personal:
+        return "plain list"
+    return _KINDS.get(study.roles[method], study.roles[method])
+
+
+def slug(text: str) -> str:
+    """A metric's part of a file name.
+
+    >>> slug("nDCG@10"), slug("my/score")
+    ('ndcg-at-10', 'my-score')
+    """
+    return re.sub(r"\W+", "-", text.lower().replace("@", "-at-"))
 
 
 def present(study: Study, spellings: Iterable[str]) -> list[str]:
@@ -47,15 +74,15 @@ def present(study: Study, spellings: Iterable[str]) -> list[str]:
 
 
 def featured(scores: Scores, variant: str, most: int = MAX_LINES) -> list[str]:
-    """The leader, the baseline and the best two of each role, or else the next best. Best first."""
+    """The leaders, the baseline and the best two of each kind, best first."""
     study, ranking = scores.study, scores.ranking(variant)
     if len(ranking) <= most:
         return ranking
-    roles = ("paper", "yardstick", "baseline", "user", "ours")
-    groups = [sorted(study.with_role(role), key=ranking.index) for role in roles]
+    kinds = dict.fromkeys(kind(study, method) for method in ranking)
+    groups = [[method for method in ranking if kind(study, method) == each] for each in kinds]
     groups.append(sorted(study.private, key=ranking.index))
     champions = [group[place] for place in (0, 1) for group in groups if place < len(group)]
-    chosen = list(dict.fromkeys([ranking[0], baseline(study), *champions, *ranking[:5]]))
+    chosen = list(dict.fromkeys([*ranking[:2], baseline(study), *champions, *ranking[:5]]))
     return sorted(chosen[:most], key=ranking.index)
 
 
@@ -68,7 +95,7 @@ def featured_expansions(study: Study) -> list[str]:
 def short_label(study: Study, variant: str) -> str:
     """A variant's values without their keys, where the values speak for themselves."""
     values = [study.setting(key, variant) for key in study.swept]
-    if len(values) == 1 or all(isinstance(value, str) for value in values):
+    if all(isinstance(value, str) for value in values):
         return ", ".join(map(str, values))
     return variant
 

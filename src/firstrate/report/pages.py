@@ -1,20 +1,23 @@
-"""The report's pages: static HTML that needs no script, server or network."""
+"""The report's pages: static HTML that needs no server or network, and reads without script."""
 
 import shutil
-from collections import Counter
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-import yaml
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from firstrate.analysis.study import Study, spans
+from firstrate.analysis.study import Study
+from firstrate.analysis.verdicts import NOT_TESTED
 from firstrate.files import atomic, read_json, write_text
-from firstrate.report.choices import readings
-from firstrate.report.drawing.colours import colour
-from firstrate.report.tables.table import number, signed
+from firstrate.report import focus
+from firstrate.report.answer import as_lines
+from firstrate.report.choices import choices
+from firstrate.report.markup import Glossary, environment, offered
+from firstrate.report.tables.protocol_tables import Side, side_by_side
+from firstrate.report.tables.table_files import save_table
 
-DOWNLOADS = ("summary.csv", "tests.csv", "claims.json")
+RESULT_FILES = ("summary.csv", "tests.csv", "claims.json")
+ENDINGS = {"tables": ("csv", "tex"), "figures": ("pdf", "svg")}
 
 
 class StudyPages:
@@ -22,74 +25,106 @@ class StudyPages:
 
     def __init__(self, name: str, results: Path, reports: Path) -> None:
         self.name, self.study = name, Study(results)
-        self.folder = f"studies/{name}"
+        self.folder, self.page = f"studies/{name}", f"pages/study-{name}.html"
+        self.link = self.page, f"Study “{name}”"
+        self.is_real: bool = self.study.about["real_newcomers"]
         self.claims = read_json(results / "claims.json")
-        self.readings = readings(self.study)
+        self.choices = choices(self.study)
+        self.files = [*RESULT_FILES[: 3 if self.study.paper else 2], *self.study.side_tables]
         tables = read_json(reports / self.folder / "tables" / "tables.json")
         figures = read_json(reports / self.folder / "figures" / "figures.json")
-        judged = self.claims["variants"] or [
-            {"variant": variant, "claims": [], "yardsticks": []}
-            for variant in self.study.main_first
-        ]
+        judged = {verdicts["variant"]: verdicts for verdicts in self.claims["variants"]}
         self.variants = [
-            tables[verdicts["variant"]]
-            | verdicts
+            tables[variant]
+            | judged.get(variant, {"variant": variant, "claims": []})
             | {
-                "figures": figures[verdicts["variant"]],
-                "tally": Counter(claim["verdict"] for claim in verdicts["claims"]),
+                "label": focus.short_label(self.study, variant),
+                "figures": figures[variant],
                 "page": f"pages/variant-{place}-{name}.html" if place > 1 else self.page,
             }
-            for place, verdicts in enumerate(judged, 1)
+            for place, variant in enumerate(self.study.main_first, 1)
         ]
-        marked = self.study.private
-        self.shared = set(self.study.methods) - set(self.study.private) if marked else set()
 
-    @property
-    def page(self) -> str:
-        return f"pages/study-{self.name}.html"
+    def tested(self, key: str) -> list[list[dict[str, Any]]]:
+        """For each claim that some variant tested, its record in every variant."""
+        rows = zip(*(variant[key] for variant in self.variants), strict=True)
+        return [list(row) for row in rows if any(c["verdict"] != NOT_TESTED for c in row)]
 
-
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("firstrate.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "colour": colour,
-        "number": number,
-        "signed": signed,
-        "spans": spans,
-        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
-        "yaml": lambda value: yaml.safe_dump(value, sort_keys=False, allow_unicode=True),
-    }
-    return environment
+    def sides(self) -> Iterator[Side]:
+        """The main variant on each of the study's data sets."""
+        wanted = self.study.differing_in("dataset", self.study.main_variant)
+        for found in self.variants:
+            if found["variant"] in wanted and found["answer"]["rows"]:
+                yield Side(self.study, found["variant"], found["means"])
 
 
 def write_pages(
     studies: dict[str, Path], datasets: list[str], config: dict[str, Any], reports: Path
 ) -> None:
     shown = [StudyPages(name, results, reports) for name, results in studies.items()]
+    shown.sort(key=lambda entry: not entry.is_real)
     cards = {name: read_json(reports / "data" / name / "card.json") for name in datasets}
-    environment = _environment()
+    methods = {
+        method["name"]: method | {"kind": focus.kind(entry.study, method["name"])}
+        for entry in shown
+        for method in entry.study.facts["methods"]
+    }
+    glossary = Glossary({name: method["summary"] for name, method in methods.items()})
+    templates = environment(glossary)
 
     def render(folder: Path, template: str, page: str, **values: Any) -> None:
-        values |= {"studies": shown, "cards": cards, "page": page, "root": "../" * page.count("/")}
-        write_text(folder / Path(page).name, environment.get_template(template).render(values))
+        root = "../" * page.count("/")
+        glossary.page = f"{root}pages/glossary.html"
+        values |= {"studies": shown, "cards": cards, "page": page, "root": root}
+        write_text(folder / Path(page).name, templates.get_template(template).render(values))
 
     with atomic(reports / "pages") as pages:
         for entry in shown:
-            (pages / "files" / entry.name).mkdir(parents=True)
-            for name in DOWNLOADS:
-                shutil.copyfile(entry.study.results / name, pages / "files" / entry.name / name)
             for variant in entry.variants:
                 render(pages, "study.html", variant["page"], entry=entry, variant=variant)
         for name, card in cards.items():
             render(pages, "card.html", f"pages/data-{name}.html", name=name, **card)
         render(pages, "claims.html", "pages/claims.html")
+        render(pages, "glossary.html", "pages/glossary.html", methods=methods.values())
         render(pages, "provenance.html", "pages/provenance.html", config=config)
-    render(reports, "index.html", "index.html")
-    answers = ("\n".join(entry.variants[0]["lines"]) + "\n" for entry in shown)
-    write_text(reports / "answer.txt", "\n".join(answers))
+        _copy_downloads(shown, cards, reports, pages)
+        beside = {entry.name: list(_beside_others(entry, shown, pages)) for entry in shown}
+    render(reports, "index.html", "index.html", beside=beside)
+    write_text(reports / "answer.txt", "".join(f"{line}\n" for line in _answer_text(shown)))
+
+
+def _answer_text(shown: list[StudyPages]) -> Iterator[str]:
+    """Beside a study of real newcomers, the papers' protocols get only their headline."""
+    for entry in shown:
+        lines = as_lines(entry.name, entry.variants[0]["answer"])
+        yield from lines[:2] if entry.study.paper and shown[0].is_real else lines
+    if shown and not shown[0].is_real:
+        yield "No study here tests real newcomers. For that, add one with `protocol: arrivals`."
+
+
+def _copy_downloads(
+    shown: list[StudyPages], cards: dict[str, Any], reports: Path, pages: Path
+) -> None:
+    sources = {f"{e.folder}/{name}": e.study.results / name for e in shown for name in e.files}
+    for part, endings in ENDINGS.items():
+        stems = [f"data/{name}/{item['name']}" for name in cards for item in cards[name][part]]
+        for entry in shown:
+            stems += [f"{entry.folder}/{part}/{i['name']}" for v in entry.variants for i in v[part]]
+        sources |= {name: reports / name for name in map(".".join, product(stems, endings))}
+    for name, source in sources.items():
+        target = pages / offered(name).removeprefix("pages/")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, target)
+
+
+def _beside_others(
+    entry: StudyPages, shown: list[StudyPages], pages: Path
+) -> Iterator[dict[str, Any]]:
+    """A study of real newcomers beside each study of stand-ins on the same data."""
+    others = [side for other in shown if not other.is_real for side in other.sides()]
+    for real, other in product(entry.sides() if entry.is_real else (), others):
+        if table := side_by_side(real, other):
+            name = table.name + focus.file_suffix(entry.study, real.variant)
+            target = pages / offered(f"{entry.folder}/{name}").removeprefix("pages/")
+            table.name = target.name
+            yield save_table(table, target.parent, sharing=entry.study.sharing) | {"name": name}

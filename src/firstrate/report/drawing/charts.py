@@ -180,18 +180,27 @@ def curves(
     return figure
 
 
-def dots(rows: Sequence[str], series: Sequence[Series], x_title: str, zero: bool = False) -> Figure:
-    """A row a variant, with each series' mean and interval."""
+def dots(
+    rows: Sequence[str],
+    series: Sequence[Series],
+    x_title: str,
+    zero: bool = False,
+    notes: Sequence[Sequence[int]] = (),
+) -> Figure:
+    """Each series' mean and interval in each row, with its note for that row in the margin."""
     labels, rows = [line.label for line in series], [shortened(row, 30) for row in rows]
     left = 0.25 + CHARACTER * max(map(len, rows))
-    height = min(max(len(rows) * (0.16 + 0.08 * len(series)), 1.6), 20)
+    height = min(max(len(rows) * (0.1 + (0.14 if notes else 0.09) * len(series)), 1.6), 20)
     figure, axes = frame(x_title, "", labels, left, height)
     handles = []
     for place, (line, style) in enumerate(zip(series, styles(series), strict=True)):
-        at = np.arange(len(rows)) + 0.7 * ((place + 0.5) / len(series) - 0.5)
+        at = np.arange(len(rows)) + 0.8 * ((place + 0.5) / len(series) - 0.5)
         axes.hlines(at, *line.sample.interval(), color=line.colour, linewidth=1.3)
         style["linestyle"] = "none"
         handles += axes.plot(line.sample.mean, at, **style)
+        for y, note in zip(at, notes[place] if notes else (), strict=False):
+            margin = axes.get_yaxis_transform()
+            axes.text(1.005, y, str(note), transform=margin, color=line.colour, size=8, va="center")
     axes.set_yticks(range(len(rows)), rows)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)

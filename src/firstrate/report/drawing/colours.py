@@ -6,20 +6,20 @@ from zlib import crc32
 _PALETTE = {
     "#0072B2": ["algo2", "mr5", "mr2"],
     "#56B4E9": ["algo1", "ease", "ln5", "ln2>lc2", "lc2>ln2"],
-    "#009E73": ["rf", "mr2>ig2", "mr2>mr2", "ln2>mr2", "mr2>ln2"],
-    "#E69F00": ["svr", "ig5", "ln2>ig2", "ln2>ln2"],
-    "#D55E00": ["bayes", "newcomer"],
+    "#009E73": ["rf", "item_knn", "mr2>ig2", "mr2>mr2", "ln2>mr2", "mr2>ln2"],
+    "#E69F00": ["svr", "rp3beta", "ig5", "ln2>ig2", "ln2>ln2"],
+    "#D55E00": ["newcomer", "hybrid"],
     "#882255": ["bayes_prior", "mr2>lc2", "lc2>mr2", "ig2>ig2"],
-    "#CC79A7": ["nb", "lc5", "lc2>ig2", "lc2>lc2"],
-    "#999933": ["nn"],
+    "#CC79A7": ["nb", "als", "lc5", "lc2>ig2", "lc2>lc2"],
+    "#999933": ["nn", "knn_cosine"],
     "#332288": ["dt", "knn"],
-    "#44AA99": ["hybrid"],
+    "#44AA99": ["bayes"],
 }
-# Yardsticks are grey, and no other method is.
+# Plain lists and plain averages are grey, and no other method is.
 _GREYS = {
-    "#222222": ["shrunk", "popular"],
-    "#777777": ["mean", "knn_cosine"],
-    "#AAAAAA": ["constant"],
+    "#222222": ["shrunk", "trending"],
+    "#777777": ["mean", "popular"],
+    "#AAAAAA": ["constant", "most_liked"],
 }
 _FIXED = {name: colour for colour, names in (_PALETTE | _GREYS).items() for name in names}
 COLOURS = [*_PALETTE, *_GREYS]

@@ -7,10 +7,10 @@ import numpy as np
 
 from firstrate.analysis.comparisons import compare
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, average
+from firstrate.analysis.statistics import average
 from firstrate.analysis.study import joined, spelling
 from firstrate.report import focus
-from firstrate.report.tables.score_tables import STARRED, is_best, places
+from firstrate.report.tables.score_tables import direction_marks, is_best, places, tint_caption
 from firstrate.report.tables.table import Column, Table
 
 # Row title -> column title -> the method in that cell, in its standard spelling.
@@ -81,31 +81,26 @@ def _table(scores: Scores, variant: str, name: str, title: str, number: int, gri
     index = {spelled: scores.methods.index(method) for spelled, method in study.named.items()}
     cells = np.array([[index.get(row.get(h, ""), -1) for h in headings] for row in grid.values()])
     at = scores.sizes.index(size)
-    blocks, references = [], []
-    for metric in scores.metrics[:2]:
-        tests = compare(scores, variant, metric, baseline)
-        all_means = average(scores.block(variant, metric)[at])
-        means, p_paper, p_holm = (
-            np.where(cells < 0, np.nan, values[cells])
-            for values in (all_means, tests.p_paper[at], tests.p_holm[at])
-        )
-        blocks.append(
-            (means, is_best(means, study.metrics[metric], None), p_paper < ALPHA, p_holm < ALPHA)
-        )
-        references.append(
-            f"{study.metrics[metric].title} {all_means[scores.methods.index(baseline)]:.4f}"
-        )
-    means, *masks = map(np.hstack, zip(*blocks, strict=True))
-    columns = [
-        Column(f"{study.metrics[m].title}, {h}") for m, h in product(scores.metrics[:2], headings)
-    ]
+    blocks, masks, references = [], [], []
+    metrics = [study.metrics[name] for name in focus.paper_metrics(study)]
+    for metric in metrics:
+        tests = compare(scores, variant, metric.name, baseline)
+        all_means = average(scores.at(variant, size, metric.name))
+        blocks.append(np.where(cells < 0, np.nan, all_means[cells]))
+        found = direction_marks(tests, metric, tests.p_paper if study.paper else tests.p_holm)
+        masks.append({mark: mask[at][cells] & (cells >= 0) for mark, mask in found.items()})
+        masks[-1]["best"] = is_best(blocks[-1], metric, None)
+        references.append(f"{metric.title} {all_means[scores.methods.index(baseline)]:.4f}")
     return Table(
         name,
         "expansions",
         title,
-        f"At N = {size}, as the paper's Table {number}. The best is bold. Shaded: beats {baseline} "
-        f"({', '.join(references)}) by the paper's one-sided t-test. {STARRED}",
-        [Column(corner, "text"), *columns],
-        [[key, *row] for key, row in zip(grid, means.tolist(), strict=True)],
-        dict(zip(("best", "shaded", "starred"), map(places, masks), strict=True)),
+        f"At {study.size_symbol} = {size}, as the HOPE paper's Table {number}. The best is bold. "
+        f"`{baseline}` has {' and '.join(references)}. {tint_caption(study, baseline)}",
+        [
+            Column(corner, "text"),
+            *(Column(f"{m.title}, {h}") for m, h in product(metrics, headings)),
+        ],
+        [[key, *row] for key, row in zip(grid, np.hstack(blocks).tolist(), strict=True)],
+        {mark: places(np.hstack([block[mark] for block in masks])) for mark in masks[0]},
     )

@@ -7,9 +7,15 @@ from collections.abc import Iterator
 
 from firstrate.report.tables.table import Cell, Column, Table
 
-# What fits a page, as (rows, characters a line), at the normal and at the compact size.
-NORMAL, COMPACT = (40, 72), (50, 108)
-WRAP_AT, STACK_FROM = 30, 12
+# What fits a page of the plain `article` class, as (rows, characters a line), in two sizes.
+NORMAL, COMPACT = (40, 64), (50, 76)
+WRAP_AT, STACK_FROM = 23, 9
+_TINTS = {"shaded": "0.88,0.88,0.88", "better": "0.8,0.89,0.97", "worse": "0.99,0.87,0.78"}
+_SIGNS = {
+    "up": r"\rlap{$^{\bigtriangleup}$}",
+    "down": r"\rlap{$^{\bigtriangledown}$}",
+    "sharing": r"$^\dagger$",
+}
 _ESCAPES = {
     **{character: f"\\{character}" for character in "&%#_{}"},
     # Braces stop ligatures, and keep a row's first character from being an argument of \\.
@@ -24,6 +30,10 @@ _ESCAPES = {
     '"': r"\texttt{\char34}",
     "−": "$-$",
     "–": "--",
+    "±": r"$\pm$",
+    "†": r"$\dagger$",
+    "▲": r"$\bigtriangleup$",
+    "▼": r"$\bigtriangledown$",
     "ℓ": r"$\ell$",
     "“": "``",
     "”": "''",
@@ -59,18 +69,29 @@ def escape(text: str) -> str:
 
 def _length(cell: Cell) -> int:
     """About how many characters pdfLaTeX prints, code points included."""
-    return len(cell.text) + (0 if cell.text.isascii() else 9 * escape(cell.text).count("[U+"))
+    code_points = 0 if cell.text.isascii() else escape(cell.text).count("[U+")
+    return len(cell.text) + 9 * code_points + ("sharing" in cell.marks)
 
 
 def _cell(cell: Cell) -> str:
     text = escape(cell.text)
     if _length(cell) > WRAP_AT:
-        text = f"\\parbox[t]{{{WRAP_AT // 2}em}}{{\\raggedright {text}\\strut}}"
+        # A long word may break after any of its pieces.
+        words = (
+            re.findall(r".{1,12}", word) if word[18:] else [word] for word in cell.text.split()
+        )
+        text = " ".join(r"\allowbreak{}".join(map(escape, pieces)) for pieces in words)
     if "best" in cell.marks:
         text = f"\\textbf{{{text}}}"
-    if "starred" in cell.marks:
-        text += r"\rlap{$^*$}"
-    return r"\cellcolor[gray]{0.88}" + text if "shaded" in cell.marks else text
+    text += "".join(_SIGNS.get(mark, "") for mark in cell.marks)
+    if _length(cell) > WRAP_AT:
+        text = f"\\parbox[t]{{{WRAP_AT / 2}em}}{{\\raggedright {text}\\strut}}"
+    return "".join(f"\\cellcolor[rgb]{{{_TINTS[m]}}}" for m in cell.marks if m in _TINTS) + text
+
+
+def _plain(text: str) -> str:
+    """Without the backticks around methods' names."""
+    return re.sub(r"`([^`]+)`", r"\1", text)
 
 
 def _groups(extents: dict[int, int], room: int) -> Iterator[list[int]]:
@@ -84,18 +105,18 @@ def _groups(extents: dict[int, int], room: int) -> Iterator[list[int]]:
     yield group
 
 
-def _heading(column: Column) -> tuple[str, int]:
+def _heading(column: Column, cell: Cell) -> tuple[str, int]:
     """A column's title and its width. A long one over numbers takes two lines."""
     lines = [column.title]
     if not column.is_text and len(column.title) > STACK_FROM:
         lines = column.title.split(" ", 1)
-    cells = [Cell(line, []) for line in lines]
+    cells = [*(Cell(line, []) for line in lines[:-1]), Cell(lines[-1], cell.marks)]
     text = r"\\".join(map(_cell, cells))
     return f"\\shortstack[r]{{{text}}}" if len(lines) > 1 else text, max(map(_length, cells))
 
 
-def _tabulars(table: Table, cells: list[list[Cell]]) -> str:
-    header, header_lengths = zip(*map(_heading, table.columns), strict=True)
+def _tabulars(table: Table, titles: list[Cell], cells: list[list[Cell]]) -> str:
+    header, header_lengths = zip(*map(_heading, table.columns, titles), strict=True)
     lengths = [header_lengths, *([_length(cell) for cell in row] for row in cells)]
     widths = [min(max(column), WRAP_AT) + 2 for column in zip(*lengths, strict=True)]
     # Ragged lines hold about a fifth fewer characters.
@@ -117,13 +138,20 @@ def _tabulars(table: Table, cells: list[list[Cell]]) -> str:
     return f"{{{size}\\noindent\n" + "\n\\par\\medskip\\noindent\n".join(blocks) + "}\n"
 
 
-def to_latex(table: Table, cells: list[list[Cell]]) -> str:
+def to_latex(table: Table, header: list[Cell], cells: list[list[Cell]]) -> str:
     """A bare tabular, to `\\input` in a table of one's own, or several if it exceeds a page."""
+    cells = [
+        [
+            cell._replace(text=_plain(cell.text)) if column.kind == "names" else cell
+            for cell, column in zip(row, table.columns, strict=True)
+        ]
+        for row in cells
+    ]
     preamble = [
-        f"% \\caption{{{escape(f'{table.title}. {table.caption}')}}}",
+        f"% \\caption{{{escape(_plain(f'{table.title}. {table.caption}'))}}}",
         r"% Needs \usepackage{booktabs}, and \usepackage[table]{xcolor} to show shading.",
         r"\providecommand{\cellcolor}[2][]{}%",
     ]
     if len(cells) < len(table.rows):
         preamble.insert(1, f"% The first {len(cells)} of {len(table.rows)} rows. The CSV has all.")
-    return "\n".join([*preamble, _tabulars(table, cells)])
+    return "\n".join([*preamble, _tabulars(table, header, cells)])

@@ -1,6 +1,5 @@
-"""The answer to "which method, with this many ratings, and how sure?"."""
+"""The methods in order, and who leads at each size."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -9,102 +8,118 @@ import numpy as np
 
 from firstrate.analysis.comparisons import compare
 from firstrate.analysis.leaders import Standing, standing
-from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA
+from firstrate.analysis.statistics import ALPHA, Estimate, Sample, average, ranks
+from firstrate.analysis.study import EMPTY
 from firstrate.report import focus
-from firstrate.report.tables.table import (
-    INTERVAL,
-    RATINGS,
-    Column,
-    Table,
-    is_missing,
-    number,
-    some_names,
-)
+from firstrate.report.answer import Outcome
+from firstrate.report.tables.score_tables import is_best, places
+from firstrate.report.tables.table import INTERVAL, METHOD, RANK, Column, Table, size_column
 
 TIED = (
     "A method is tied with the best unless a paired t-test, corrected for picking the best "
     "after the fact, separates them."
 )
+VERDICT = Column("Verdict", "text")
+STANDING = [Column("Best", "method"), Column("Runner-up", "method"), Column("Margin"), INTERVAL]
+STANDING += [VERDICT, Column("Tied", "names")]
 
 
-class Advice:
-    def __init__(self, scores: Scores, variant: str) -> None:
-        self.scores, self.variant = scores, variant
-        sizes, private = scores.scored_sizes(variant), scores.study.private
-        self.standings = [standing(scores, variant, size) for size in sizes]
-        self.private: dict[int, Standing] = {}
-        if 0 < len(private) < len(scores.methods):
-            self.private = {size: standing(scores, variant, size, private) for size in sizes}
+def standing_cells(place: Standing) -> list[object]:
+    """The cells under `STANDING`."""
+    margin = place.margin or (None, None)
+    return [place.leader, place.runner_up, *margin, place.verdict, place.tied]
 
-    def first_screen(self) -> dict[str, Any]:
-        shown = focus.landmarks([place.size for place in self.standings])
-        leader, wins = Counter(place.ranking[0] for place in self.standings).most_common(1)[0]
-        return {
-            "leader": leader,
-            "leads": wins,
-            "clearly": sum(p.ranking[0] == leader and not p.tied for p in self.standings),
-            "sizes": len(self.standings),
-            "rows": [self._row(place) for place in self.standings if place.size in shown],
-        }
 
-    def _row(self, place: Standing) -> dict[str, Any]:
-        metric = self.scores.study.main_metric
-        low, high = (number(end, ".3f") for end in np.clip(place.interval, metric.low, metric.high))
-        row: dict[str, Any] = {
-            "size": place.size,
-            "method": place.ranking[0],
-            "mean": number(place.mean, ".3f"),
-            "interval": None if is_missing(place.interval) else f"{low} to {high}",
-            "rivals": len(place.ranking) - 1,
-            "tied": some_names(place.tied, 2),
-            "private": None,
-        }
-        private = self.private.get(place.size)
-        if private and private.ranking[0] != place.ranking[0]:
-            row["private"] = {
-                "method": private.ranking[0],
-                "mean": number(private.mean, ".3f"),
-                "tied": bool(private.tied),
-            }
-        return row
+def leader_tables(outcome: Outcome) -> Iterator[Table]:
+    yield _ranking(outcome)
+    if outcome.overall.margin:
+        yield _ranges(outcome)
+    yield _leaders(outcome)
+    if 0 < len(outcome.study.private) < len(outcome.study.methods):
+        yield _private_leaders(outcome)
 
-    def tables(self) -> Iterator[Table]:
-        yield self._leaders("best-methods", "The best method at each size", self.standings)
-        if self.private:
-            title = "The best method that uses no other user's data"
-            yield self._leaders("best-private-methods", title, list(self.private.values()))
-        if len(self.scores.methods) > 1:
-            yield self._ranges()
 
-    def _leaders(self, name: str, title: str, standings: list[Standing]) -> Table:
-        score = Column(self.scores.study.main_metric.title)
-        columns = [RATINGS, Column("Best", "method"), score, INTERVAL, Column("Tied", "names")]
-        rows = [[p.size, p.ranking[0], p.mean, p.interval, p.tied] for p in standings]
-        return Table(name, "leaders", title, TIED, columns, rows, folded=True)
+def _ranking(outcome: Outcome) -> Table:
+    scores, study, variant = outcome.scores, outcome.study, outcome.variant
+    metric, methods = study.main_metric, outcome.overall.ranking
+    order = [scores.methods.index(method) for method in methods]
+    sizes = focus.landmarks(outcome.sizes) if outcome.sizes[1:] else []
+    means = np.array([average(scores.at(variant, size)[order]) for size in [None, *sizes]]).T
+    standings = [outcome.overall, *(outcome.by_size[size] for size in sizes)]
+    tied = np.array([[method in place.tied for place in standings] for method in methods])
+    half = np.subtract(*Sample.of(scores.at(variant)[order]).interval()) / -2
+    rank = ranks(metric.direction * means[:, 0])
 
-    def _ranges(self) -> Table:
-        scores, study = self.scores, self.scores.study
-        baseline = focus.baseline(study)
-        p = compare(scores, self.variant, study.metric, baseline).p
+    cells: dict[Column, Any] = {METHOD: methods, RANK: rank, Column(metric.title): means[:, 0]}
+    cells[Column("95% ±")] = half
+    for size, column in zip(sizes, means.T[1:], strict=True):
+        cells[Column(f"{study.size_symbol} = {size}")] = column
+    if EMPTY in scores.metrics:
+        cells[Column("Empty lists", "share")] = average(scores.at(variant, metric=EMPTY)[order])
+    cells[Column("Kind", "text")] = [focus.kind(study, method) for method in methods]
+    marks = {"best": is_best(means, metric, axis=0), "shaded": tied}
+    return Table(
+        "ranking",
+        "ranking",
+        f"Every method by {metric.title}",
+        f"Ranked by {metric.title} averaged over {outcome.at(outcome.sizes)}, with its 95% "
+        f"interval; {metric.better}. The best is bold, and those tied with it are shaded. {TIED}",
+        list(cells),
+        [list(row) for row in zip(*cells.values(), strict=True)],
+        {mark: places(np.insert(mask, 1, False, axis=1), 2) for mark, mask in marks.items()},
+    )
 
-        def pattern(place: Standing) -> tuple[str, str, list[str]]:
-            row = zip(scores.methods, p[scores.sizes.index(place.size)], strict=True)
-            similar = [method for method, value in row if value >= ALPHA and method != baseline]
-            return place.ranking[0], place.ranking[1], similar if study.paper == "hypercube" else []
 
-        columns = [Column("From", "count"), Column("To", "count"), Column("Best", "method")]
-        columns += [Column("Second", "method"), Column("Tied with the best", "names")]
-        caption = f"Ranges of the number of ratings with one outcome. {TIED}"
-        if study.paper == "hypercube":
-            columns.append(Column(f"Similar to {baseline}", "names"))
-            caption += " Similar means that an uncorrected paired t-test finds no difference, as "
-            caption += "in the paper's Tables 5 and 8."
-        rows = []
-        for (best, second, similar), group in groupby(self.standings, pattern):
-            places = list(group)
-            tied = list(dict.fromkeys(method for place in places for method in place.tied))
-            row = [places[0].size, places[-1].size, best, second, tied, similar]
-            rows.append(row[: len(columns)])
-        caption += " A tie at any size of a range counts."
-        return Table("ranges", "leaders", "Who leads where", caption, columns, rows, keys=2)
+def _leaders(outcome: Outcome) -> Table:
+    study = outcome.study
+    columns = [size_column(study), Column(study.main_metric.title), *STANDING]
+    rows = [[size, p.score.mean, *standing_cells(p)] for size, p in outcome.by_size.items()]
+    title, caption = "The best method at each size", f"The interval is the margin's. {TIED}"
+    return Table("best-methods", "ranking", title, caption, columns, rows, folded=True)
+
+
+def _private_leaders(outcome: Outcome) -> Table:
+    scores, study, variant = outcome.scores, outcome.study, outcome.variant
+    rows = []
+    for size, overall in outcome.by_size.items():
+        private = standing(scores, variant, size, study.private)
+        best, ours = (scores.pooled(variant, p.leader, [size]) for p in (overall, private))
+        cost = Estimate.of(study.main_metric.direction * (best - ours))
+        rows.append([size, private.leader, private.score.mean, overall.leader, *cost, private.tied])
+    columns = [size_column(study), Column("Best private", "method")]
+    columns += [Column(study.main_metric.title), Column("Best of all", "method"), Column("Cost")]
+    return Table(
+        "best-private-methods",
+        "ranking",
+        "The price of privacy",
+        "A private method uses no other user's data. The cost is how far the best of them is "
+        "behind the best of all methods.",
+        [*columns, INTERVAL, Column("Tied among the private", "names")],
+        rows,
+    )
+
+
+def _ranges(outcome: Outcome) -> Table:
+    scores, study = outcome.scores, outcome.study
+    baseline, as_paper = focus.baseline(study), study.paper == "hypercube"
+    p = compare(scores, outcome.variant, study.metric, baseline).p
+
+    def pattern(size: int) -> tuple[str, str | None, str, list[str]]:
+        row = zip(scores.methods, p[scores.sizes.index(size)], strict=True)
+        similar = [method for method, value in row if value >= ALPHA and method != baseline]
+        place = outcome.by_size[size]
+        return place.leader, place.runner_up, place.verdict, similar if as_paper else []
+
+    columns = [Column("From", "count"), Column("To", "count"), Column("Best", "method")]
+    columns += [Column("Second", "method"), VERDICT, Column("Tied with the best", "names")]
+    caption = f"Ranges of the number of {study.about['size_noun']} with one outcome. {TIED}"
+    if as_paper:
+        columns.append(Column(f"Similar to {baseline}", "names"))
+        caption += " Similar means that an uncorrected paired t-test finds no difference, as in "
+        caption += "the paper's Tables 5 and 8."
+    rows = []
+    for (*found, similar), group in groupby(outcome.sizes, pattern):
+        sizes = list(group)
+        tied = list(dict.fromkeys(m for size in sizes for m in outcome.by_size[size].tied))
+        rows.append([sizes[0], sizes[-1], *found, tied, similar][: len(columns)])
+    return Table("ranges", "ranking", "Who leads where", caption, columns, rows, keys=2)

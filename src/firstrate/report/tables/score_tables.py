@@ -1,6 +1,6 @@
 """Mean scores by size, and the tests between methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Any
 
@@ -10,12 +10,20 @@ from numpy.typing import NDArray
 from firstrate.analysis.comparisons import Tests, compare
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
-from firstrate.analysis.study import MetricFacts
+from firstrate.analysis.study import MetricFacts, Study
 from firstrate.report import focus
-from firstrate.report.tables.table import DIFFERENCE, METHOD, P_VALUES, RATINGS, Column, Table
+from firstrate.report.tables.table import (
+    DIFFERENCE,
+    METHOD,
+    P_VALUES,
+    Column,
+    Table,
+    method_columns,
+    size_column,
+)
 
 MAX_MATRIX_METHODS, MATRIX_LEADERS = 16, 10
-STARRED = "A star marks a two-sided paired t-test that stays significant after Holm's correction."
+ARROWS = "▲ better, ▼ worse: by a two-sided paired t-test with Holm's correction."
 
 
 def places(mask: NDArray[np.bool_], keys: int = 1) -> set[tuple[int, int]]:
@@ -26,6 +34,29 @@ def places(mask: NDArray[np.bool_], keys: int = 1) -> set[tuple[int, int]]:
 def is_best(means: Floats, metric: MetricFacts, axis: int | None = -1) -> NDArray[np.bool_]:
     merit = np.nan_to_num(metric.direction * means, nan=-np.inf)
     return (merit >= merit.max(axis, keepdims=True) - NOISE) & ~np.isnan(means)
+
+
+def direction_marks(
+    tests: Tests, metric: MetricFacts, tint: Floats
+) -> dict[str, NDArray[np.bool_]]:
+    """Where a method differs from the baseline, and which way. `tint` is the p that tints."""
+    better, sure = metric.direction * tests.difference > 0, tests.p_holm < ALPHA
+    tinted = tint < ALPHA
+    return {
+        "better": tinted & better,
+        "worse": tinted & ~better,
+        "up": sure & better,
+        "down": sure & ~better,
+    }
+
+
+def tint_caption(study: Study, baseline: str) -> str:
+    if not study.paper:
+        return f"Against `{baseline}`, {ARROWS}"
+    if study.about["paper_test"] == "one-sided":
+        return f"Blue: beats `{baseline}` by the paper's one-sided t-test. {ARROWS}"
+    found = f"Blue is better than `{baseline}` and orange worse, by the paper's uncorrected t-test."
+    return f"{found} {ARROWS}"
 
 
 def score_tables(scores: Scores, variant: str) -> Iterator[Table]:
@@ -45,25 +76,23 @@ def _by_size(scores: Scores, variant: str, metric: str, unpaired: bool = False) 
     shown = np.ix_(list(map(scores.sizes.index, sizes)), list(map(scores.methods.index, methods)))
     means = average(scores.block(variant, metric))[shown]
     tests = compare(scores, variant, metric, baseline)
-    masks = {"best": is_best(means, study.metrics[metric])}
-    name, section = f"{metric.replace('@', '-at-')}-by-size", "scores"
-    title = f"{study.metrics[metric].title} by number of ratings"
-    caption = f"Means over users; {study.metrics[metric].better}. The best at each size is bold. "
+    facts, tint = study.metrics[metric], tests.p_paper if study.paper else tests.p_holm
+    name, section = f"{focus.slug(metric)}-by-size", "scores"
+    title = f"{facts.title} by number of {study.about['size_noun']}"
+    caption = f"{facts.summary} Means over users; {facts.better}. The best at each size is bold. "
+    found = direction_marks(tests, facts, tests.p_unpaired if unpaired else tint)
     if unpaired:
         name, section, title = f"{name}-unpaired", "tests", f"Alternative test: {title}"
-        masks["shaded"] = tests.p_unpaired[shown] < ALPHA
+        del found["up"], found["down"]
         caption += (
-            f"Shaded: differs from {baseline} by an F-test followed by Student's or Welch's "
-            "unpaired t-test, uncorrected. This is the other reading of the paper's “f-tests and "
-            "t-tests”. It ignores that all methods saw the same users, and so finds less."
+            f"Blue is better than `{baseline}` and orange worse, by an F-test followed by "
+            "Student's or Welch's unpaired t-test, uncorrected. The paper's “f-tests and t-tests” "
+            "may mean this. It ignores that all methods saw the same users, and so finds less."
         )
     else:
-        masks |= {"shaded": tests.p_paper[shown] < ALPHA, "starred": tests.p_holm[shown] < ALPHA}
-        if study.about["paper_test"] == "two-sided":
-            caption += f"Shaded: differs from {baseline} by an uncorrected paired t-test, as in "
-            caption += f"the paper's Tables 4, 7 and 9. {STARRED}"
-        else:
-            caption += f"Shaded: beats {baseline} by the paper's one-sided t-test. {STARRED}"
+        caption += tint_caption(study, baseline)
+        caption += " As the paper's Tables 4, 7 and 9." if study.paper == "hypercube" else ""
+    masks = {"best": is_best(means, facts)} | {mark: mask[shown] for mark, mask in found.items()}
 
     keys: list[str] | list[int]
     if len(methods) > len(sizes):
@@ -71,10 +100,10 @@ def _by_size(scores: Scores, variant: str, metric: str, unpaired: bool = False) 
         masks = {mark: mask.T for mark, mask in masks.items()}
         columns = [METHOD, *(Column(f"{study.size_symbol} = {size}") for size in sizes)]
     else:
-        keys, columns = sizes, [RATINGS, *map(Column, methods)]
+        keys, columns = sizes, [size_column(study), *method_columns(methods)]
     rows = [[key, *row] for key, row in zip(keys, means.tolist(), strict=True)]
     marks = {mark: places(mask) for mark, mask in masks.items()}
-    folded = unpaired or metric != study.metric
+    folded = unpaired or metric != study.metric or not study.paper
     return Table(name, section, title, caption, columns, rows, marks, folded=folded)
 
 
@@ -98,11 +127,13 @@ def _pairwise(scores: Scores, variant: str) -> Table:
         "tests",
         f"Method against method at {scores.study.size_symbol} = {size}",
         f"The p of a two-sided paired t-test on {scores.study.main_metric.title} for {which}, "
-        "best first. Shaded: below 0.05 (a + in the hypercube paper's Table 3). A star: also "
-        "after Holm's correction over all pairs of the study's methods.",
-        [METHOD, *(Column(method, "p") for method in methods[:-1])],
+        "best first. Orange: the row's method is worse than the column's at p below 0.05. ▼: also "
+        "after Holm's correction over all pairs of the study's methods."
+        + (" As the paper's Table 3." if scores.study.paper == "hypercube" else ""),
+        [METHOD, *method_columns(methods[:-1], "p")],
         [[method, *row] for method, row in zip(methods[1:], p.tolist(), strict=True)],
-        {"shaded": places(p < ALPHA), "starred": places(p_holm < ALPHA)},
+        {"worse": places(p < ALPHA), "down": places(p_holm < ALPHA)},
+        folded=True,
     )
 
 
@@ -110,28 +141,31 @@ def _against(scores: Scores, variant: str, baseline: str, place: int) -> Table:
     study = scores.study
     tests = compare(scores, variant, study.metric, baseline)
     sizes = focus.landmarks(scores.scored_sizes(variant))
-    rows: list[list[Any]] = []
-    for method, size in product(scores.ranking(variant), sizes):
-        if method != baseline:
-            at = scores.sizes.index(size), scores.methods.index(method)
-            test = Tests(*(column[at] for column in tests))
-            other = test.p_unpaired if study.about["paper_test"] == "two-sided" else test.p_paper
-            difference = test.difference, (test.ci_low, test.ci_high), test.effect_size
-            rows.append([method, size, *difference, test.p, test.p_holm, other])
-    other_test = Column(
-        "p (unpaired)" if study.about["paper_test"] == "two-sided" else "p (one-sided)", "p"
-    )
-    papers = "p is also" if study.about["paper_test"] == "two-sided" else "The one-sided p is"
+    cells = [cell for cell in product(scores.ranking(variant), sizes) if cell[0] != baseline]
+    at = [scores.sizes.index(n) for _, n in cells], [scores.methods.index(m) for m, _ in cells]
+    tests = Tests(*(column[at] for column in tests))
+    columns = [METHOD, size_column(study), *DIFFERENCE, Column("Effect size", "brief"), *P_VALUES]
+    numbers: list[Iterable[Any]] = [tests.difference, zip(tests.ci_low, tests.ci_high, strict=True)]
+    numbers += [tests.effect_size, tests.p, tests.p_holm]
+    papers = ""
+    if study.paper and study.about["paper_test"] == "one-sided":
+        columns.append(Column("p (one-sided)", "p"))
+        numbers.append(tests.p_paper)
+        papers = " The one-sided p is the paper's own test."
+    elif study.paper:
+        columns.append(Column("p (unpaired)", "p"))
+        numbers.append(tests.p_unpaired)
+        papers = " p is also the paper's own test."
+    marks = direction_marks(tests, study.main_metric, tests.p_holm)
     return Table(
         f"against-baseline-{place + 1}",
         "tests",
-        f"Every method against {baseline}",
-        f"{study.main_metric.title} minus that of {baseline}, user by user. The effect size is "
-        f"Cohen's d for pairs. {papers} the paper's own test. Shaded: significant after Holm's "
-        "correction. tests.csv has every size and metric.",
-        [METHOD, RATINGS, *DIFFERENCE, Column("Effect size", "brief"), *P_VALUES, other_test],
-        rows,
-        {"shaded": {(r, 6) for r, row in enumerate(rows) if row[6] < ALPHA}},
+        f"Every method against `{baseline}`",
+        f"{study.main_metric.title} minus that of `{baseline}`, user by user. The effect size is "
+        f"Cohen's d for pairs.{papers} {ARROWS} tests.csv has every size and metric.",
+        columns,
+        [[*cell, *row] for cell, *row in zip(cells, *numbers, strict=True)],
+        {mark: places(mask[:, None], 2) for mark, mask in marks.items()},
         keys=2,
         folded=True,
     )

@@ -1,36 +1,21 @@
 """A table of plain values, and how each kind of value reads."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from firstrate.analysis.study import Study
+from firstrate.report.wording import names, number, signed
 
 MISSING = "–"
 # Pages and LaTeX stop here. The CSV holds every row.
 MAX_SHOWN_ROWS = 1_000
 
 
-def signed(value: float, spec: str = ".4f") -> str:
-    return f"{value:+z{spec}}".replace("-", "−")
-
-
-def number(value: float, spec: str = ".4f") -> str:
-    return f"{value:z{spec}}".replace("-", "−")
-
-
-def some_names(names: Sequence[str], most: int = 4) -> str:
-    """
-    >>> some_names(["a", "b", "c", "d"], 2)
-    'a, b and 2 more'
-    """
-    if len(names) <= most + 1:
-        return ", ".join(names)
-    return f"{', '.join(names[:most])} and {len(names) - most} more"
-
-
 _FORMATS: dict[str, Callable[[Any], str]] = {
     "text": str,
     "method": str,
-    "names": some_names,
+    "names": lambda methods: names(methods, 4),
     "count": "{:,}".format,
     "score": number,
     "brief": lambda value: number(value, ",.2f"),
@@ -40,6 +25,7 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "p": lambda value: "<0.001" if value < 0.001 else f"{value:.3f}",
     "time": "{:,.3f}".format,
     "interval": lambda pair: f"[{number(pair[0])}, {number(pair[1])}]",
+    "gains": lambda pair: f"[{signed(pair[0], '.1%')}, {signed(pair[1], '.1%')}]",
 }
 
 
@@ -56,10 +42,16 @@ def show(value: Any, kind: str) -> str:
 class Column(NamedTuple):
     title: str
     kind: str = "score"
+    is_method: bool = False
+    """Whether the title is a method's name."""
 
     @property
     def is_text(self) -> bool:
         return self.kind in ("text", "method", "names")
+
+    @property
+    def is_pair(self) -> bool:
+        return self.kind in ("interval", "gains")
 
 
 class Cell(NamedTuple):
@@ -70,9 +62,18 @@ class Cell(NamedTuple):
 INTERVAL = Column("95% interval", "interval")
 METHOD = Column("Method", "method")
 RATINGS = Column("Ratings", "count")
+RANK = Column("Rank", "count")
 VARIANT = Column("Variant", "text")
 DIFFERENCE = [Column("Difference", "signed"), INTERVAL]
 P_VALUES = [Column("p", "p"), Column("p (Holm)", "p")]
+
+
+def method_columns(methods: list[str], kind: str = "score") -> list[Column]:
+    return [Column(method, kind, is_method=True) for method in methods]
+
+
+def size_column(study: Study) -> Column:
+    return Column(study.about["size_noun"].capitalize(), "count")
 
 
 @dataclass
@@ -84,28 +85,42 @@ class Table:
     columns: list[Column]
     rows: list[list[Any]]
     marks: dict[str, set[tuple[int, int]]] = field(default_factory=dict)
-    """The (row, column) places that are `best`, `shaded` or `starred`."""
+    """The (row, column) places with each mark: `best` is bold; `shaded`, `better` and `worse` are
+    tinted; `up` and `down` get a triangle."""
     keys: int = 1
     """How many leading columns say what a row is about."""
     folded: bool = False
     """Whether a page shows the table only on demand."""
 
-    def cells(self) -> list[list[Cell]]:
+    def header(self, sharing: Collection[str] = ()) -> list[Cell]:
+        return [
+            Cell(title, ["sharing"] * (is_method and title in sharing))
+            for title, _, is_method in self.columns
+        ]
+
+    def cells(self, sharing: Collection[str] = ()) -> list[list[Cell]]:
+        def cell(place: tuple[int, int], value: Any, kind: str) -> Cell:
+            marks = [mark for mark, at in self.marks.items() if place in at]
+            return Cell(
+                show(value, kind), marks + ["sharing"] * (kind == "method" and value in sharing)
+            )
+
         return [
             [
-                Cell(show(value, column.kind), [m for m, at in self.marks.items() if (r, c) in at])
+                cell((r, c), value, column.kind)
                 for c, (value, column) in enumerate(zip(row, self.columns, strict=True))
             ]
             for r, row in enumerate(self.rows[:MAX_SHOWN_ROWS])
         ]
 
     def csv_header(self) -> Iterator[str]:
-        for title, kind in self.columns:
-            yield from (f"{title} low", f"{title} high") if kind == "interval" else (title,)
+        for column in self.columns:
+            ends = (" low", " high") if column.is_pair else ("",)
+            yield from (column.title + end for end in ends)
 
     def csv_row(self, row: list[Any]) -> Iterator[Any]:
         for value, column in zip(row, self.columns, strict=True):
-            if column.kind == "interval":
+            if column.is_pair:
                 yield from value or (None, None)
             else:
                 yield ", ".join(value) if column.kind == "names" else value

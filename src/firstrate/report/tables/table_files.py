@@ -1,5 +1,7 @@
 """A table's CSV and LaTeX files, and the entry from which pages show it."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,18 +10,24 @@ from firstrate.report.tables.table import Table
 from firstrate.safe_csv import write_csv
 
 
-def save_table(table: Table, folder: Path, suffix: str = "") -> dict[str, Any]:
-    name, cells = table.name + suffix, table.cells()
+def save_table(
+    table: Table, folder: Path, suffix: str = "", sharing: Collection[str] = ()
+) -> dict[str, Any]:
+    """`sharing` are the methods that get a † for using other users' data."""
+    name, header, cells = table.name + suffix, table.header(sharing), table.cells(sharing)
+    if any("sharing" in cell.marks for row in [header, *cells] for cell in row):
+        table = replace(table, caption=f"{table.caption} † Uses other users' data.")
     write_csv(folder / f"{name}.csv", list(table.csv_header()), map(table.csv_row, table.rows))
-    (folder / f"{name}.tex").write_text(to_latex(table, cells), encoding="utf-8")
+    (folder / f"{name}.tex").write_text(to_latex(table, header, cells), encoding="utf-8")
     return {
         "name": name,
         "section": table.section,
         "title": table.title,
         "caption": table.caption,
         "folded": table.folded,
-        "narrow": len(table.columns) <= 4,
-        "columns": [[*column, column.is_text] for column in table.columns],
-        "rows": [[[cell.text, " ".join(cell.marks)] for cell in row] for row in cells],
+        "narrow": len(table.columns) <= 5,
+        "kinds": [[column.kind, column.is_text, column.is_method] for column in table.columns],
+        "header": header,
+        "rows": cells,
         "total_rows": len(table.rows),
     }

@@ -1,17 +1,27 @@
 """Tables about the evaluated users."""
 
+from itertools import compress
+from typing import Any
+
 import numpy as np
 
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
 from firstrate.report import focus
 from firstrate.report.tables.score_tables import is_best, places
-from firstrate.report.tables.table import RATINGS, Column, Table
+from firstrate.report.tables.table import (
+    RATINGS,
+    Column,
+    Table,
+    is_missing,
+    method_columns,
+    size_column,
+)
 
 USER = Column("User", "text")
 
 
-def described_users(scores: Scores) -> Table:
+def described_users(scores: Scores, variant: str) -> Table:
     study = scores.study
     users = scores.user_facts
     columns = {"user": USER, "ratings": RATINGS}
@@ -21,29 +31,42 @@ def described_users(scores: Scores) -> Table:
     for key in users:
         if key.startswith("count_"):
             columns[key] = Column(key.removeprefix("count_"), "count")
-    by_user = {row[0]: list(row) for row in zip(*(users[key] for key in columns), strict=True)}
-    rows = [by_user[user] for user in scores.users]
+    at = scores.user_rows(variant)
+    shown = {key: column for key, column in columns.items() if _has_values(users.get(key), at)}
+    rows = [[users[key][at[user]] for key in shown] for user in scores.users if user in at]
     caption = "Each evaluated user's ratings in this study, and how many lie at each level."
     if study.shows("users"):
         caption += " As the paper's Tables 1 and 6."
-    return Table("users", "users", "The users", caption, list(columns.values()), rows)
+    return Table(
+        "users",
+        "users",
+        "The users",
+        caption,
+        list(shown.values()),
+        rows,
+        folded=not study.shows("users"),
+    )
+
+
+def _has_values(column: list[Any] | None, rows: dict[str, int]) -> bool:
+    """Events have no rating levels, and each data set of a sweep has its own."""
+    return column is not None and not all(is_missing(column[row]) for row in rows.values())
 
 
 def user_errors(scores: Scores, variant: str) -> Table:
     size = focus.paper_size(scores, variant)
     methods = scores.ranking(variant, size=size)
     errors = np.array([scores.pooled(variant, method, [size]) for method in methods]).T
+    scored = ~np.isnan(errors).all(axis=1)
+    errors, users = errors[scored], list(compress(scores.users, scored))
     errors = np.vstack([average(errors, axis=0), errors])
     return Table(
         "user-errors",
         "users",
-        f"Each user's MAE at ℓ = {size}",
+        f"Each user's {scores.study.main_metric.title} at {scores.study.size_symbol} = {size}",
         "Folds averaged, with each row's best in bold. As the paper's Table 2.",
-        [USER, *map(Column, methods)],
-        [
-            [key, *row]
-            for key, row in zip(["(average)", *scores.users], errors.tolist(), strict=True)
-        ],
+        [USER, *method_columns(methods)],
+        [[key, *row] for key, row in zip(["(average)", *users], errors.tolist(), strict=True)],
         {"best": places(is_best(errors, scores.study.main_metric))},
     )
 
@@ -55,8 +78,8 @@ def left_out(scores: Scores, variant: str) -> Table:
         "left-out",
         "users",
         "Users scored and left out",
-        "A user with no relevant item among their hidden ratings cannot be scored, and is left "
+        "A user who liked none of their hidden items cannot be scored, and is left "
         "out for all methods alike.",
-        [RATINGS, Column("Scored", "count"), Column("Left out", "count")],
+        [size_column(scores.study), Column("Scored", "count"), Column("Left out", "count")],
         [[size, count, drawn - count] for size, count in zip(scores.sizes, scored, strict=True)],
     )

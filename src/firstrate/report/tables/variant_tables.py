@@ -10,16 +10,17 @@ from firstrate.analysis.leaders import standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
 from firstrate.report import focus
-from firstrate.report.tables.leader_tables import TIED
-from firstrate.report.tables.score_tables import is_best, places
+from firstrate.report.tables.leader_tables import STANDING, TIED, standing_cells
+from firstrate.report.tables.score_tables import ARROWS, is_best, places
+from firstrate.report.tables.sweep_tables import sweep_tables
 from firstrate.report.tables.table import (
     DIFFERENCE,
     METHOD,
     P_VALUES,
-    RATINGS,
     VARIANT,
     Column,
     Table,
+    size_column,
 )
 
 RANDOM_QUESTIONS = 10
@@ -32,19 +33,23 @@ def variant_tables(scores: Scores) -> Iterator[Table]:
     if "knn" in study.named and focus.featured_expansions(study):
         yield _expansion_gain(scores)
     if len(scores.variants) > 1:
-        yield from (_means(scores), _leaders(scores), _differences(scores))
+        yield from (*sweep_tables(scores), _means(scores), _leaders(scores), _differences(scores))
 
 
-def _tested(table: Table, differences: list[Floats]) -> Table:
+def _tested(table: Table, differences: list[Floats], direction: int) -> Table:
     """Append each row's paired test, with the whole table as Holm's family."""
+    if not differences:
+        return table
     paired = Sample.of(np.array(differences))
     p = paired.p()
     p_holm = holm(p)
     tests = zip(paired.mean, zip(*paired.interval(), strict=True), p, p_holm, strict=True)
     table.rows = [[*row, *test] for row, test in zip(table.rows, tests, strict=True)]
     table.columns = [*table.columns, *DIFFERENCE, *P_VALUES]
-    table.marks["shaded"] = places(p_holm[:, None] < ALPHA, len(table.columns) - 1)
-    table.caption += " Shaded: significant after Holm's correction over this table."
+    for sign, marks in ((1, ("better", "up")), (-1, ("worse", "down"))):
+        shown = (p_holm < ALPHA) & (sign * direction * paired.mean > 0)
+        table.marks |= dict.fromkeys(marks, places(shown[:, None], len(table.columns) - 4))
+    table.caption += f" {ARROWS}"
     return table
 
 
@@ -68,21 +73,24 @@ def _questions(scores: Scores) -> Iterator[Table]:
     if rows:
         columns = [METHOD, Column("Strategy", "text"), Column("Questions needed", "count")]
         caption = (
-            f"The smallest size tried from which a strategy's mean MAE stays as low as that of "
+            f"The smallest size tried from which a strategy's mean score stays as good as that of "
             f"{size} random questions, up to {size}; a dash if none does. Where random needs "
             "fewer itself, the method's curve is flat and the count says little. The difference "
-            f"is the strategy's MAE minus random's, both at {size} questions."
+            f"is the strategy's {study.main_metric.title} minus random's, both at {size} questions."
         )
         title = f"Questions needed to match {size} random ones"
         columns.append(Column("Random needs", "count"))
         table = Table("questions", "variants", title, caption, columns, rows, keys=2)
-        yield _tested(table, differences)
+        yield _tested(table, differences, study.main_metric.direction)
 
 
 def _needed(scores: Scores, variant: str, method: str, target: float, size: int) -> int | None:
-    """The smallest size from which the error stays at the target up to `size`: a dip is luck."""
+    """The smallest size from which the score stays at the target up to `size`: a dip is luck."""
     means = average(scores.block(variant)[:, scores.methods.index(method)])
-    reached, end = means <= target + NOISE, scores.sizes.index(size)
+    reached, end = (
+        scores.study.main_metric.direction * (means - target) >= -NOISE,
+        scores.sizes.index(size),
+    )
     held = (at for i, at in enumerate(scores.sizes) if reached[i : max(i, end) + 1].all())
     return next(held, None)
 
@@ -103,26 +111,28 @@ def _expansion_gain(scores: Scores) -> Table:
         "expansion-gain",
         "variants" if swept else "expansions",
         "The gain from expansion" + (" in each variant" if swept else ""),
-        f"P@5 at N = {size} of the same kNN without and with expansion.",
+        f"{study.main_metric.title} at {study.size_symbol} = {size} of the same kNN without "
+        "and with expansion.",
         [*columns, Column("Without"), Column("With"), Column("Gain", "gain")],
         rows,
         keys=len(columns),
     )
-    return _tested(table, differences)
+    return _tested(table, differences, study.main_metric.direction)
 
 
 def _means(scores: Scores) -> Table:
     study, methods = scores.study, scores.ranking(scores.study.main_variant)
-    means = np.array([average(average(scores.block(v)), axis=0) for v in study.main_first]).T
+    means = np.array([average(scores.at(v)) for v in study.main_first]).T
     means = means[[scores.methods.index(method) for method in methods]]
+    alike = "dataset" not in study.swept
     return Table(
         "variant-means",
         "variants",
         f"{study.main_metric.title} by {' and '.join(study.swept)}",
-        "Averaged over all sizes. Each method's best variant is bold.",
+        "Averaged over all sizes." + " Each method's best variant is bold." * alike,
         [METHOD, *(Column(focus.short_label(study, variant)) for variant in study.main_first)],
         [[method, *row] for method, row in zip(methods, means.tolist(), strict=True)],
-        {"best": places(is_best(means, study.main_metric))},
+        {"best": places(is_best(means, study.main_metric) & alike)},
     )
 
 
@@ -132,16 +142,16 @@ def _leaders(scores: Scores) -> Table:
         if size in scores.scored_sizes(variant):
             place = standing(scores, variant, size)
             label = focus.short_label(scores.study, variant)
-            rows.append([size, label, place.ranking[0], place.mean, place.tied])
+            rows.append([size, label, place.score.mean, *standing_cells(place)])
     score = Column(scores.study.main_metric.title)
-    columns = [RATINGS, VARIANT, Column("Best", "method"), score, Column("Tied", "names")]
+    columns = [size_column(scores.study), VARIANT, score, *STANDING]
     title = "The best method in each variant"
     return Table("variant-leaders", "variants", title, TIED, columns, rows, keys=2, folded=True)
 
 
 def _differences(scores: Scores) -> Table:
     study = scores.study
-    main, *others = study.main_first
+    main, *others = study.same_users(study.main_variant)
     cells = list(product(scores.ranking(main), others))
     table = Table(
         "variant-tests",
@@ -159,4 +169,5 @@ def _differences(scores: Scores) -> Table:
             scores.pooled(v, m, scores.sizes) - scores.pooled(main, m, scores.sizes)
             for m, v in cells
         ],
+        study.main_metric.direction,
     )

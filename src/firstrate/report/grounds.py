@@ -1,0 +1,59 @@
+"""What a score rests on: the data, the meaning of "liked", and who and what was counted."""
+
+from collections.abc import Iterator
+
+from firstrate.analysis.scores import Scores
+from firstrate.analysis.statistics import average
+from firstrate.analysis.study import EMPTY, Study
+from firstrate.report.tables.table import show
+from firstrate.report.wording import counted, names
+
+
+def setting(study: Study, variant: str) -> str:
+    data, methods = study.data(variant), counted(len(study.methods), "method")
+    where = f"{study.about['title']} on {data['card'].get('title') or data['dataset']}"
+    return f"{where}, with {methods} and {counted(data['users'], 'user')}."
+
+
+def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
+    study, metric, data = scores.study, scores.study.main_metric, scores.study.data(variant)
+    yield f"{metric.title} ({metric.better}): {metric.summary}"
+    if data["is_events"]:
+        yield "“Liked” means an event that the data set's `liked` setting names, or else any event."
+    elif study.makes_lists:
+        top = data["card"]["scale"]["max"]
+        yield f"“Liked” means a rating of at least {data['relevant_rating']:g} out of {top:g}."
+    if EMPTY in scores.metrics and scores.scored_sizes(variant):
+        yield _empty_lists(scores, variant, leader)
+    if counts := data["counts"]:
+        yield (
+            f"Of {counted(counts['arrivals'], 'arrival')}, {counts['eligible']:,} went on long "
+            f"enough to be eligible, and {counts['evaluated']:,} were evaluated."
+        )
+        new, same_time = (
+            f"{counts[key]:,} ({counts[key] / max(counts['relevant'], 1):.1%})"
+            for key in ("relevant_new", "relevant_same_time")
+        )
+        yield (
+            f"Of the {counted(counts['relevant'], 'item')} that they went on to like, {new} were "
+            f"new to every method, and {same_time} shared their time with a shown item, as in one "
+            "basket or an import."
+        )
+    edges = [row for row in study.rows("tuning.csv", variant) if row["at_edge"].lower() == "true"]
+    if methods := list(dict.fromkeys(row["method"] for row in edges)):
+        yield f"A tuned value lies at the edge of its range for {names(methods)}."
+    if data["card"]["format"] == "demo" and study.with_role("ours"):
+        yield "firstrate's own methods were designed on this data, which flatters them."
+    if study.private and (data["attributes"] or {}).get("kind") == "genome":
+        yield "The Tag Genome is partly learned from ratings, so private methods draw on them too."
+
+
+def _empty_lists(scores: Scores, variant: str, leader: str) -> str:
+    shares = dict(zip(scores.methods, average(scores.at(variant, metric=EMPTY)), strict=True))
+    worst = max(shares, key=shares.__getitem__)
+    if not shares[worst]:
+        return "No method gave an empty list."
+    found = f"Of the lists of `{leader}`, {show(shares[leader], 'share')} were empty"
+    if worst == leader:
+        return f"{found}."
+    return f"{found}; `{worst}` had the most, {show(shares[worst], 'share')}."

@@ -1,0 +1,53 @@
+"""An interview study's answer: how to ask, what, and for how long."""
+
+from typing import Any
+
+from firstrate.analysis.onboarding import (
+    asked_items,
+    enough_questions,
+    gains,
+    known_among,
+    strategy_standing,
+)
+from firstrate.analysis.scores import Scores
+from firstrate.report.wording import counted, listed, number, places_for, with_interval
+
+MOST_ITEMS, MOST_STEPS = 10, 5
+
+
+def interview_answer(scores: Scores, variant: str) -> dict[str, Any]:
+    study, title = scores.study, scores.study.main_metric.title
+    method, found = strategy_standing(scores, variant)
+    best, sizes = found.leader, scores.scored_sizes(found.leader)
+    enough = enough_questions(scores, best, method)
+    strategy = {rival: f"“{study.setting('ask', rival)}”" for rival in found.ranking}
+
+    headline = f"Ask {counted(enough, 'question')} by the strategy {strategy[best]}."
+    if not enough:
+        headline = "Questions are not shown to be worth asking here."
+    details = []
+    if found.margin and found.runner_up:
+        rivals = listed([strategy[rival] for rival in found.tied])
+        details.append(
+            f"{strategy[best]} is the best strategy for `{method}`"
+            + (f", though {rivals} may be as good" if rivals else "")
+            + f". Its margin over {strategy[found.runner_up]} is {with_interval(found.margin)} in "
+            f"{title}, averaged over the numbers of questions."
+        )
+    if steps := list(gains(scores, best, method).items())[:MOST_STEPS]:
+        first, *rest = (
+            (f"{a + 1} to {b}" if b > a + 1 else str(b), number(gain.mean, places_for(gain.mean)))
+            for (a, b), gain in steps
+        )
+        parts = [f"{first[0]} improves {title} by {first[1]}", *map(" by ".join, rest)]
+        details.append(f"Each of the questions {listed(parts)}.")
+        details.append(
+            f"More than {enough} are not shown to be worth asking."
+            if enough < sizes[-1]
+            else f"The questions up to {enough} still pay, and the study tried no more."
+        )
+    shown = enough or next((size for size in sizes if size), 0)
+    if items := asked_items(study, best)[: min(shown, MOST_ITEMS)]:
+        known = known_among(study, best, shown)
+        details.append(f"A typical user knows {known:.1f} of the first {counted(shown, 'item')}.")
+    return {"headline": headline, "details": details, "items": [item.title for item in items]}

@@ -1,0 +1,65 @@
+"""Results for groups of users: by the period of their arrival, and by their later activity."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from firstrate.analysis.groups import user_groups
+from firstrate.analysis.leaders import contest
+from firstrate.analysis.scores import Scores
+from firstrate.analysis.statistics import average
+from firstrate.report.tables.leader_tables import STANDING, TIED, standing_cells
+from firstrate.report.tables.score_tables import is_best, places
+from firstrate.report.tables.table import METHOD, Column, Table
+
+USERS = Column("Users", "count")
+
+
+def group_tables(scores: Scores, variant: str) -> Iterator[Table]:
+    metric, methods = scores.study.main_metric, scores.ranking(variant)
+    values = scores.at(variant)[[scores.methods.index(method) for method in methods]]
+    for section, noun, caption, groups in user_groups(scores, variant):
+        rows = [
+            [
+                label,
+                users.sum(),
+                *standing_cells(contest(methods, values[:, users], metric.direction)),
+            ]
+            for label, users in groups.items()
+        ]
+        columns = [Column(noun.capitalize(), "text"), USERS, *STANDING]
+        title = f"The best method by {noun}"
+        yield Table(f"best-by-{section}", section, title, f"{caption} {TIED}", columns, rows)
+        means = np.array([average(values[:, users]) for users in groups.values()]).T
+        yield Table(
+            f"by-{section}",
+            section,
+            f"{metric.title} by {noun}",
+            "Averaged over all sizes. The best of each column is bold.",
+            [METHOD, *map(Column, groups)],
+            [[method, *row] for method, row in zip(methods, means.tolist(), strict=True)],
+            {"best": places(is_best(means, metric, axis=0))},
+            folded=not scores.study.about["real_newcomers"],
+        )
+    if periods := scores.study.rows("periods.csv", variant):
+        yield _periods(periods)
+
+
+def _periods(periods: list[dict[str, str]]) -> Table:
+    counts = {"eligible": "Eligible", "users": "Evaluated", "training_ratings": "Known before"}
+    counts["relevant"] = "Liked later"
+    shares = {"relevant_new": "New", "relevant_same_time": "Same time"}
+    columns = [Column("Start", "text"), Column("End", "text")]
+    columns += [Column(title, "count") for title in counts.values()]
+    columns += [Column(title, "share") for title in shares.values()]
+    rows = [
+        [row["start"][:10], row["end"][:10], *(int(row[key]) for key in counts)]
+        + [int(row[key]) / max(int(row["relevant"]), 1) for key in shares]
+        for row in periods
+    ]
+    caption = (
+        "Methods train on the ratings or events known before a period's start (UTC). Of the items "
+        "that its users liked later, some were new to every method, and some shared their time "
+        "with a shown item."
+    )
+    return Table("periods", "periods", "The periods", caption, columns, rows, folded=True)
