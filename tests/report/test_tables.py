@@ -68,7 +68,7 @@ def test_the_price_of_privacy_in_a_ranking_study(tmp_path):
     methods = {"algo2": 0.05, "bayes": 0.1, "ease": 0.4}
     tables = Tables(tmp_path, methods, protocol="arrivals", sizes=[2], noise=0, spread=0)
     price = tables.csv("best-private-methods").loc[2]
-    assert (price["Best private"], price["Best of all"]) == ("bayes", "ease")
+    assert (price["Best"], price["Best of all"]) == ("bayes", "ease")
     assert price["Cost"] == pytest.approx(0.3)
     assert tables.marked("ranking", "sharing") == {("ease", "Method")}
 

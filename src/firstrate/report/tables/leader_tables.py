@@ -20,8 +20,8 @@ TIED = (
     "after the fact, separates them."
 )
 VERDICT = Column("Verdict", "text")
-STANDING = [Column("Best", "method"), Column("Runner-up", "method"), Column("Margin"), INTERVAL]
-STANDING += [VERDICT, Column("Tied", "names")]
+STANDING = [Column("Best", "method"), Column("Runner-up", "method"), Column("Margin")]
+STANDING += [INTERVAL._replace(title="Margin's interval"), VERDICT, Column("Tied", "names")]
 
 
 def standing_cells(place: Standing) -> list[object]:
@@ -72,10 +72,10 @@ def _ranking(outcome: Outcome) -> Table:
 
 def _leaders(outcome: Outcome) -> Table:
     study = outcome.study
-    columns = [size_column(study), Column(study.main_metric.title), *STANDING]
-    rows = [[size, p.score.mean, *standing_cells(p)] for size, p in outcome.by_size.items()]
-    title, caption = "The best method at each size", f"The interval is the margin's. {TIED}"
-    return Table("best-methods", "ranking", title, caption, columns, rows, folded=True)
+    columns = [size_column(study), Column(study.main_metric.title), INTERVAL, *STANDING]
+    rows = [[size, *p.score, *standing_cells(p)] for size, p in outcome.by_size.items()]
+    title = "The best method at each size"
+    return Table("best-methods", "ranking", title, TIED, columns, rows, folded=True)
 
 
 def _private_leaders(outcome: Outcome) -> Table:
@@ -85,16 +85,16 @@ def _private_leaders(outcome: Outcome) -> Table:
         private = standing(scores, variant, size, study.private)
         best, ours = (scores.pooled(variant, p.leader, [size]) for p in (overall, private))
         cost = Estimate.of(study.main_metric.direction * (best - ours))
-        rows.append([size, private.leader, private.score.mean, overall.leader, *cost, private.tied])
-    columns = [size_column(study), Column("Best private", "method")]
-    columns += [Column(study.main_metric.title), Column("Best of all", "method"), Column("Cost")]
+        rows.append([size, private.leader, *private.score, private.tied, overall.leader, *cost])
+    columns = [size_column(study), Column("Best", "method"), Column(study.main_metric.title)]
+    columns += [INTERVAL, Column("Tied", "names"), Column("Best of all", "method"), Column("Cost")]
     return Table(
         "best-private-methods",
         "ranking",
-        "The price of privacy",
-        "A private method uses no other user's data. The cost is how far the best of them is "
-        "behind the best of all methods.",
-        [*columns, INTERVAL, Column("Tied among the private", "names")],
+        "The best private method, and the price of privacy",
+        "A private method uses no other user's data. Ties are among the private methods. The cost "
+        "is how far the best of them is behind the best of all.",
+        [*columns, INTERVAL._replace(title="Cost's interval")],
         rows,
     )
 
