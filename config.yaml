@@ -1,25 +1,37 @@
-# Both papers' studies in small, on real MovieLens ratings that need no download.
+# Which method serves a new user best? Three studies on real MovieLens ratings that need no download.
 # docs/config.md describes every key. Paths are relative to this file.
 
 seed: 0
 
 datasets:
   demo:
-    format: demo            # demo | table | movielens | netflix | yelp
+    format: demo            # demo | table | events | movielens | netflix | yelp
     min_item_ratings: 5
-  # Your own files. Name this data set in a study's `dataset` to use it.
+  # Your own files. Name one of these in a study's `dataset` to use it.
   # mine:
   #   format: table
-  #   ratings: ratings.csv  # user, item, rating, optional timestamp
+  #   ratings: ratings.csv  # user, item, rating, timestamp
   #   items: items.csv      # item, optional title, attribute columns
   #   scale: {min: 1, max: 5, step: 1}
+  # shop:
+  #   format: events        # clicks or purchases, without ratings
+  #   events: orders/*.csv  # user, item, timestamp
 
 # Your own methods, from an installed package or a Python file beside this one.
 # methods:
 #   my_ridge: {class: sklearn.linear_model.Ridge, params: {alpha: 3}}
 
 studies:
-  # Predict a user's ratings from their first few and the films' genres and decades.
+  # Real newcomers, replayed in time. This study gives the report's answer.
+  arrivals:
+    protocol: arrivals
+    dataset: demo
+    folds: 4                # periods
+    given: [0, 2, 5, 10]    # how many of their first ratings a newcomer shows
+    trials: 10              # settings that each tuned method may try
+    methods: [popular, most_liked, trending, knn_cosine, ease, newcomer]
+
+  # The hypercube paper: predict a user's ratings from a few of them and the films' genres.
   taste:
     protocol: content
     dataset: demo
@@ -29,7 +41,7 @@ studies:
     sizes: [1, 2, 3, 5, 10, 20]
     methods: [algo2, algo1, nb, rf, svr, dt, nn, constant, mean, shrunk, bayes, bayes_prior]
 
-  # Rank the catalogue from N of a user's ratings and everyone else's.
+  # The HOPE paper: rank the catalogue from N random ratings of a user, and everyone else's.
   newcomers:
     protocol: given_n
     dataset: demo

@@ -3,9 +3,23 @@
 from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
-    from firstrate.datasets.store import Prepared
-    from firstrate.experiment.execution.describing import write_description
+    from functools import lru_cache
 
-    study = task.settings | {"fingerprint": task.key}
-    prepared, split = Prepared(task.inputs["prepared"]), task.inputs["split"]
-    write_description(study, prepared, task.attributes_file, split, task.output.parent)
+    import pandas as pd
+
+    from firstrate.experiment.execution.describing import Sources, write_description
+    from firstrate.files import read_json
+
+    read_split = lru_cache(1)(pd.read_parquet)
+
+    def sources(place: int) -> Sources:
+        first, *others = task.inputs[f"splits_{place}"]
+        return Sources(
+            read_json(task.inputs[f"prepared_{place}"] / "card.json"),
+            read_json(task.inputs[f"attributes_{place}"] / "attributes.json"),
+            read_split(first),
+            [pd.read_parquet(path, columns=["fold"]).attrs for path in others],
+        )
+
+    variants = map(sources, range(len(task.settings["variants"])))
+    write_description(task.settings | {"fingerprint": task.key}, variants, task.output.parent)

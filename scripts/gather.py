@@ -3,9 +3,7 @@
 from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
-    from pathlib import Path
-
     from firstrate.experiment.execution.gathering import read_cells, write_scores
 
     cells = read_cells(task.inputs["shards"], **task.context, **task.settings)
-    write_scores(cells, task.output, Path(snakemake.output.fits))
+    write_scores(cells, task.output.parent)

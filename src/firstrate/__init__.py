@@ -9,8 +9,14 @@ HOMES = {
     "HypercubeRegressor": "firstrate.content.hypercube.regressor",
     "Profile": "firstrate.collaborative.profile",
     "Training": "firstrate.collaborative.training",
+    "Data": "firstrate.datasets.data",
+    "InputError": "firstrate.errors",
+    "Result": "firstrate.result",
+    "evaluate": "firstrate.api",
+    "load": "firstrate.api",
+    "load_results": "firstrate.api",
 }
-__all__ = ["BayesRegressor", "HypercubeRegressor", "Profile", "Training"]
+__all__ = list(HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -84,7 +84,7 @@ rule prior:
     params:
         spec=spec_of("prior"),
     script:
-        "../../scripts/prior.py"
+        "../../scripts/step.py"
 
 
 rule catalogue:

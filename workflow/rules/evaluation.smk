@@ -16,7 +16,7 @@ rule train:
     params:
         spec=spec_of("train"),
     script:
-        "../../scripts/train.py"
+        "../../scripts/step.py"
 
 
 rule evaluate:
@@ -37,9 +37,8 @@ rule evaluate:
         runtime=minutes_of("evaluate"),
     params:
         spec=spec_of("evaluate"),
-        script=script_of("evaluate"),
     script:
-        "../../scripts/{params.script}.py"
+        "../../scripts/step.py"
 
 
 rule gather:

@@ -12,10 +12,6 @@ def spec_of(name):
     return lambda wildcards: PLAN.spec(PLAN.job(name, wildcards))
 
 
-def script_of(name):
-    return lambda wildcards: PLAN.job(name, wildcards).script
-
-
 def megabytes_of(name):
     return lambda wildcards, attempt: resources.megabytes(PLAN, PLAN.job(name, wildcards), attempt)
 

@@ -19,7 +19,7 @@ wildcard_constraints:
     dataset=one_of(PLAN.datasets),
     study=one_of(PLAN.studies),
     key="[0-9a-f]{16}",
-    strategy="[a-z]+",
+    strategy=r"\w+",
     sizes=SIZES_PATTERN,
     fold=r"\d+",
     shard=r"\d+",

@@ -15,9 +15,8 @@ rule split:
         runtime=minutes_of("split"),
     params:
         spec=spec_of("split"),
-        script=script_of("split"),
     script:
-        "../../scripts/{params.script}.py"
+        "../../scripts/step.py"
 
 
 rule order:
@@ -38,7 +37,7 @@ rule order:
     params:
         spec=spec_of("order"),
     script:
-        "../../scripts/order.py"
+        "../../scripts/step.py"
 
 
 rule index:
@@ -59,4 +58,4 @@ rule index:
     params:
         spec=spec_of("index"),
     script:
-        "../../scripts/index.py"
+        "../../scripts/step.py"

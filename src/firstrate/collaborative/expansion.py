@@ -1,7 +1,6 @@
 """Profile expansion: growing a profile by an expression, then asking the kNN."""
 
 from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
@@ -17,17 +16,11 @@ from firstrate.collaborative.expressions import (
 )
 from firstrate.collaborative.knn import expanders as steps
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
+from firstrate.collaborative.knn.search import rounded
 from firstrate.collaborative.knn.user_knn import Neighbourhood, UserKNN, in_item_order
-from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.profile import Profile, Recommender
 from firstrate.collaborative.training import Training
-from firstrate.ranking.lists import (
-    Scored,
-    best,
-    checked_scores,
-    item_ties,
-    mask,
-    tie_salt,
-)
+from firstrate.ranking.lists import Scored, best, mask, tie_salt
 
 Value = TypeVar("Value")
 Added = dict[int, float]
@@ -50,12 +43,14 @@ class Expansions:
         self._training = training = knn.training_
         shown = in_item_order(training, shown)
         self._shown = dict(zip(shown.items.tolist(), shown.ratings.tolist(), strict=True))
-        self._salt, self._ties = tie_salt(training, shown), item_ties(training, shown)
+        self._salt = tie_salt(training, shown)
         self._done: dict[Hashable, tuple[Any, float]] = {}
         self._charged: dict[Hashable, float] = {}
 
     def score(self, expression: Expression | None) -> tuple[Scored, float]:
         """The kNN's scores after expansion, and the seconds they would take with nothing shared."""
+        if not self._shown:
+            return self._knn.for_visitor(), 0.0
         self._charged = {}
         near = self._neighbourhood(frozenset(self.added(expression).items()))
         return self._knn.scored(near), sum(self._charged.values())
@@ -116,32 +111,24 @@ class Expansions:
         candidates = self._candidates(name, state)
 
         def choose() -> Added:
-            places = self._best(Scored(candidates.items, candidates.scores), state, count)
+            places = self._best(Scored(candidates.items, rounded(candidates.scores)), state, count)
             return _as_added(candidates.items[places], candidates.ratings[places])
 
         return self._once((step, state), choose)
 
     def _method_step(self, step: Step, state: State) -> Added:
-        """Each call gets a new profile, so a method that edits its argument harms nothing."""
         name, count = step
-        training, model = self._training, self._expanders[name]
+        model, profile = self._expanders[name], self._profile(state)
         if hasattr(model, "expand"):
-
-            def ask() -> Added:
-                answer = model.expand(self._profile(state), count)
-                profile = self._profile(state)
-                return _as_added(*steps.checked_expansion(training, name, answer, profile, count))
-
-            return self._once((step, state), ask)
-
-        scored = self._once(
-            ("scores", name, state),
-            lambda: checked_scores(name, model.score(self._profile(state)), len(training.items)),
-        )
+            return self._once((step, state), lambda: _as_added(*model.expand(profile, count)[:2]))
+        scores = self._once(("scores", name, state), lambda: model.score(profile))
 
         def rate_best() -> Added:
-            items, profile = scored.items[self._best(scored, state, count)], self._profile(state)
-            return _as_added(items, steps.assumed_ratings(training, name, model, profile, items))
+            """At the method's own prediction, or else at the top of the scale."""
+            items = self._best(Scored(np.arange(len(scores)), scores), state, count)
+            if len(items) and hasattr(model, "predict_ratings"):
+                return _as_added(items, model.predict_ratings(profile, items))
+            return dict.fromkeys(items.tolist(), float(self._training.scale.max))
 
         return self._once((step, state), rate_best)
 
@@ -159,14 +146,15 @@ class Expansions:
 
     def _best(self, scored: Scored, state: State, count: int) -> NDArray[np.int64]:
         known = np.array([*self._shown, *dict(state)], np.int64)
-        return best(*scored, mask(known, len(self._training.items)), self._ties, count)
+        keys = self._training.item_keys
+        return best(*scored, mask(known, len(keys)), keys, np.uint64(self._salt), count)
 
 
 def _as_added(items: NDArray[np.int64], ratings: NDArray[np.float64]) -> Added:
     return dict(zip(items.tolist(), ratings.tolist(), strict=True))
 
 
-class ExpandedKNN:
+class ExpandedKNN(Recommender):
     """The kNN on an expanded profile, as a method of its own.
 
     `knn` holds the arguments of `UserKNN`. `expanders` holds a fitted method for each step of
@@ -185,7 +173,7 @@ class ExpandedKNN:
 
     def fit(self, training: Training) -> Self:
         self.knn_ = UserKNN(**self.knn).fit(training)
-        vars(self).pop("_similarity", None)
+        self.similarity_ = ItemSimilarity(stored_bytes=0).fit(training)
         return self
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
@@ -196,12 +184,5 @@ class ExpandedKNN:
         added = self._expansions(profile).added(self.expression)
         return Profile(np.array(list(added), np.int64), np.round(list(added.values()), 9))
 
-    @cached_property
-    def _similarity(self) -> ItemSimilarity:
-        return ItemSimilarity(self.knn_.training_)
-
     def _expansions(self, profile: Profile) -> Expansions:
-        return Expansions(self.knn_, self._similarity, self.expanders, profile)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_similarity"}
+        return Expansions(self.knn_, self.similarity_, self.expanders, profile)

@@ -1,69 +1,51 @@
-"""Writing one fold's training ratings as the index that every shard maps."""
+"""One fold's training data on disk, as arrays that every shard maps."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from firstrate.collaborative.knn.item_similarity import store_dearest_rows
-from firstrate.collaborative.knn.postings import postings_of
-from firstrate.collaborative.training import Training, batches, save_arrays
-from firstrate.datasets.data import Ratings
-from firstrate.datasets.store import Prepared
-from firstrate.errors import InputError
-from firstrate.files import atomic
-from firstrate.seeds import name_keys, pair_keys
+from firstrate.collaborative.training import Rows, Training, batches
+from firstrate.datasets.data import Revisions
+from firstrate.files import atomic, read_json, write_json
+from firstrate.scale import Scale
+
+_PLAIN = ("scale", "relevant", "seed", "attribute_names", "is_events", "now", "min_item_ratings")
+_TEXTS = ("users", "items", "titles")
+_ARRAYS = ("attributes", "listed", "times")
+_GROUPS: dict[str, Any] = {"rows": Rows, "revisions": Revisions}
 
 
-def build_index(
-    prepared: Prepared,
-    split: pd.DataFrame,
-    fold: int,
-    training_share: float,
-    relevant_rating: float | None,
-    seed: int,
-    folder: Path,
-) -> None:
-    """Write what `Training.open(folder)` reads, and `training.parquet` for people."""
-    evaluated = split.loc[split["fold"] == fold, "user"].unique()
-    others = ~pd.Index(prepared.users).isin(evaluated)
-    if not others.any():
-        raise InputError(
-            f"all {len(others)} users are evaluated at once, which leaves no ratings to train on. "
-            "Lower `users`, or use `users: all` with `folds: 2` or more."
-        )
-    training = Training.from_prepared(
-        prepared, relevant_rating, seed, _draw_ratings(prepared, others, training_share, seed)
-    )
+def write_index(training: Training, folder: Path) -> None:
+    """Write what `read_index` reads, and `training.parquet` for people."""
+    arrays = {name: getattr(training, name) for name in _ARRAYS}
+    for group in _GROUPS:
+        arrays |= {f"{group}.{k}": it for k, it in getattr(training, group)._asdict().items()}
     with atomic(folder) as scratch:
         scratch.mkdir()
-        training.save(scratch)
+        for name, array in arrays.items():
+            if array is not None:
+                np.save(scratch / f"{name}.npy", array)
+        about = {name: getattr(training, name) for name in _PLAIN}
+        about |= {name: getattr(training, name).tolist() for name in _TEXTS}
+        write_json(scratch / "training.json", about)
         _write_table(training, scratch / "training.parquet")
-        save_arrays(scratch, postings_of(training))
-        store_dearest_rows(training, scratch)
 
 
-def _draw_ratings(prepared: Prepared, users: np.ndarray, share: float, seed: int) -> Ratings:
-    """The ratings of `users` whose hash falls below `share`, so a larger share only adds some."""
-    ratings = prepared.ratings()
-    user_keys = name_keys(seed, "training user", prepared.users)
-    item_keys = name_keys(seed, "training item", prepared.items)
-    kept = 0
-    for part in batches(len(ratings.user)):
-        user, item = ratings.user[part], ratings.item[part]
-        draws = pair_keys(user_keys[user], item_keys[item]) >> np.uint64(11)
-        chosen = np.flatnonzero(users[user] & (draws < share * 2.0**53))
-        for column in ratings:  # In place, because a copy would double the memory.
-            column[kept : kept + len(chosen)] = column[part][chosen]
-        kept += len(chosen)
-    if not kept:
-        raise InputError(
-            f"a `training_share` of {share:g} leaves no ratings to train on. "
-            "Raise it, or lower `users`."
-        )
-    return Ratings(ratings.user[:kept], ratings.item[:kept], ratings.value[:kept])
+def read_index(folder: Path) -> Training:
+    def mapped(name: str) -> Any:
+        # Copy-on-write, because numba would compile everything again for read-only arrays.
+        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
+
+    about = read_json(folder / "training.json")
+    about["scale"] = Scale(*about["scale"])
+    about |= {name: np.array(about[name], object) for name in _TEXTS}
+    about |= {name: mapped(name) for name in _ARRAYS if name != "times" or about["now"] is not None}
+    for group, kind in _GROUPS.items():
+        about[group] = kind(*(mapped(f"{group}.{name}") for name in kind._fields))
+    return Training(**about, folder=folder)
 
 
 def _write_table(training: Training, path: Path) -> None:

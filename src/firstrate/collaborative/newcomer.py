@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.collaborative.catalogue import Catalogue, Indices, checked_cap
-from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.profile import Profile, Recommender
 from firstrate.collaborative.stacking.experts import Experts, Opinion, Reach
 from firstrate.collaborative.stacking.ranker import Ranker
 from firstrate.collaborative.stacking.residuals import Floats, logit
@@ -28,7 +28,7 @@ MIN_LISTS = 100
 POPULARITY_SHARE = 0.05
 
 
-class Newcomer:
+class Newcomer(Recommender):
     """Models the `max_items` most rated items, and ranks the others by popularity.
 
     `experts_` and `ranker_` hold what was learned, and `lists_` counts the simulated newcomers.

@@ -1,25 +1,26 @@
 """The training ratings, as every collaborative method sees them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.datasets.data import Ratings, Texts, as_written
-from firstrate.datasets.store import Prepared
+from firstrate.datasets.data import NO_REVISIONS, Data, Revisions, Texts, Times, as_written
 from firstrate.errors import InputError
-from firstrate.files import read_json, write_json
 from firstrate.scale import Scale
 from firstrate.seeds import Keys, name_keys
 
+if TYPE_CHECKING:
+    from firstrate.ranking.cases import Cases
+
 BATCH = 1 << 20
+Mask = NDArray[np.bool_]
 
 
 class Rows(NamedTuple):
@@ -41,6 +42,21 @@ class Training:
     relevant: float
     """The rating from which an item counts as liked."""
     seed: int
+    titles: Texts
+    attributes: NDArray[np.uint8]
+    """Items x attributes, of 0 and 1."""
+    attribute_names: list[str]
+    listed: Mask
+    """The items that are known even before anybody has met them."""
+    is_events: bool = False
+    times: Times | None = None
+    """When each rating was first given, in the order of `matrix.data`."""
+    now: float | None = None
+    """The moment of fitting, which no time exceeds."""
+    revisions: Revisions = NO_REVISIONS
+    min_item_ratings: int = 1
+    rehearsal: Mapping[str, Any] = field(default_factory=dict)
+    """The study's `protocol`, and the settings of its `rehearse`."""
     folder: Path | None = None
     """The index that the arrays are mapped from, if any."""
 
@@ -68,6 +84,102 @@ class Training:
     def item_keys(self) -> Keys:
         return name_keys(self.seed, "item ties", self.items)
 
+    @cached_property
+    def liked(self) -> Mask:
+        """Whether each rating is a like, in the order of `matrix.data`."""
+        return (self.rows.levels >= self.relevant)[self.rows.codes]
+
+    def item_sums(self, weights: NDArray[Any]) -> NDArray[np.float64]:
+        """For each item, the sum of `weights`, which has one number a rating."""
+        sums = np.zeros(len(self.items))
+        for part in batches(len(weights)):
+            sums += np.bincount(self.rows.items[part], weights[part], len(sums))
+        return sums
+
+    def rehearsals(
+        self, count: int, users: int = 2000, **instead: Any
+    ) -> "Iterator[tuple[Training, dict[int, Cases]]]":
+        """Play the study's protocol inside this data, up to `count` times with other users.
+
+        Each time gives what could be trained on, and at most `users` newcomers at each size.
+        `protocol="given_n"` and `sizes=[...]` replace the study's. Too little data gives nothing.
+        """
+        settings = {"protocol": "given_n", "sizes": [2, 5, 10], **self.rehearsal, **instead}
+        # By name, so that an edit to one protocol reruns no other's studies.
+        protocol = import_module(f"firstrate.protocols.{settings.pop('protocol')}")
+        for earlier, cases in protocol.rehearse(self, count, users, **settings):
+            if cases := {size: it for size, it in cases.items() if len(it.users)}:
+                yield earlier, cases
+
+    def keeping(self, ratings: Mask) -> "Training":
+        """Only some of the ratings. Users who have none left lose their row."""
+        start, items, codes, levels = self.rows
+        active = np.flatnonzero(np.diff(start))
+        counts = np.add.reduceat(ratings, start[active], dtype=np.int64)
+        offsets = np.append(0, np.cumsum(counts[counts > 0]))
+        revisions = Revisions(*(column[ratings[self.revisions.entry]] for column in self.revisions))
+        if len(revisions.entry):
+            places = np.cumsum(ratings, dtype=np.min_scalar_type(len(ratings)))[revisions.entry]
+            revisions = revisions._replace(entry=places.astype(np.int64) - 1)
+        return replace(
+            self,
+            rows=Rows(offsets, items[ratings], codes[ratings], levels),
+            users=self.users[active[counts > 0]],
+            times=None if self.times is None else self.times[ratings],
+            revisions=revisions,
+            folder=None,
+        )
+
+    def before(self, moment: float) -> "Training":
+        """What was known before a moment: the ratings as they stood, and the items of that day."""
+        assert self.times is not None and self.now is not None
+        known = self.times < moment
+        counts = self.item_sums(known)
+        # The default of 1 filters nothing: it spares listed items that nobody has met yet.
+        items = (counts >= self.min_item_ratings) | (self.listed & (self.min_item_ratings == 1))
+        past = self.keeping(known & items[self.rows.items])
+        start, columns, codes, levels = past.rows
+        renumbered = (np.cumsum(items) - 1).astype(np.uint32)
+        for part in batches(len(columns)):
+            columns[part] = renumbered[columns[part]]
+        entry, value, until = past.revisions
+        later = until >= moment
+        undone, first = np.unique(entry[later], return_index=True)
+        codes[undone] = np.searchsorted(levels, as_written(value[later][first]))
+        return replace(
+            past,
+            rows=Rows(start, columns, codes, levels),
+            items=self.items[items],
+            titles=self.titles[items],
+            attributes=self.attributes[items],
+            listed=self.listed[items],
+            now=min(moment, self.now),
+            revisions=Revisions(entry[~later], value[~later], until[~later]),
+        )
+
+    @classmethod
+    def of(cls, data: Data, relevant_rating: float | None, seed: int) -> "Training":
+        """All of a data set."""
+        user, item, value = data.ratings
+        start = np.searchsorted(user, np.arange(len(data.users) + 1, dtype=user.dtype))
+        return cls(
+            Rows(start, item.view(np.uint32), *_encode(value, data.revisions.value)),
+            data.users,
+            data.items,
+            data.scale,
+            relevance_threshold(data.scale, relevant_rating),
+            seed,
+            data.titles,
+            data.attributes.matrix,
+            data.attributes.names,
+            data.listed,
+            data.is_events,
+            data.times,
+            None if data.times is None else float(data.times.max()),
+            data.revisions,
+            data.min_item_ratings,
+        )
+
     @classmethod
     def from_matrix(
         cls,
@@ -78,53 +190,25 @@ class Training:
         relevant: float,
         seed: int,
     ) -> "Training":
+        """Ratings alone, without times or attributes."""
         matrix = csr_array(matrix).sorted_indices()
         start, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
         rows = Rows(start, columns, *_encode(matrix.data))
-        return cls(rows, users, items, Scale(*scale), relevant, seed)
-
-    @classmethod
-    def from_prepared(
-        cls,
-        prepared: Prepared,
-        relevant_rating: float | None,
-        seed: int,
-        ratings: Ratings | None = None,
-    ) -> "Training":
-        """All of a data set's ratings, or only `ratings`. Users who have none get no row."""
-        relevant = relevance_threshold(prepared.scale, relevant_rating)
-        user, item, value = ratings or prepared.ratings()
-        counts = _count(user, len(prepared.users))
-        start = np.concatenate([[0], np.cumsum(counts[counts > 0])])
-        rows = Rows(start, item.view(np.uint32), *_encode(value))
-        return cls(rows, prepared.users[counts > 0], prepared.items, prepared.scale, relevant, seed)
+        users, items = np.asarray(users, object), np.asarray(items, object)
+        attributes, listed = np.zeros((len(items), 0), np.uint8), np.ones(len(items), bool)
+        return cls(rows, users, items, Scale(*scale), relevant, seed, items, attributes, [], listed)
 
     @classmethod
     def open(cls, folder: Path) -> "Training":
         """Map the index in `folder`. The result pickles as that path."""
-        folder = Path(folder)
-        about = read_json(folder / "training.json")
-        users, items = (
-            pq.ParquetFile(folder / f"{name}s.parquet").read()[name].to_numpy()
-            for name in ("user", "item")
-        )
-        rows = Rows(*map_arrays(folder, Rows))
-        scale = Scale(*about["scale"])
-        return cls(rows, users, items, scale, about["relevant"], about["seed"], folder)
+        from firstrate.collaborative.index import read_index
 
-    def save(self, folder: Path) -> None:
-        save_arrays(folder, self.rows)
-        for name, ids in (("user", self.users), ("item", self.items)):
-            pq.write_table(
-                pa.table({name: pa.array(ids, pa.string())}), folder / f"{name}s.parquet"
-            )
-        about = {"scale": self.scale, "relevant": self.relevant, "seed": self.seed}
-        write_json(folder / "training.json", about)
+        return read_index(Path(folder))
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.folder is not None:
             return Training.open, (str(self.folder),)
-        return Training, (self.rows, self.users, self.items, self.scale, self.relevant, self.seed)
+        return Training, tuple(getattr(self, it.name) for it in fields(self))
 
 
 def relevance_threshold(scale: Scale, chosen: float | None) -> float:
@@ -149,18 +233,6 @@ def batches(count: int) -> Iterator[slice]:
     return (slice(start, min(start + BATCH, count)) for start in range(0, count, BATCH))
 
 
-def save_arrays(folder: Path, arrays: Any) -> None:
-    """Write a named tuple of arrays, one file each."""
-    for name, array in arrays._asdict().items():
-        np.save(folder / f"{type(arrays).__name__.lower()}.{name}.npy", array)
-
-
-def map_arrays(folder: Path, kind: Any) -> list[NDArray[Any]]:
-    # Copy-on-write, because numba would compile everything again for read-only arrays.
-    paths = (folder / f"{kind.__name__.lower()}.{name}.npy" for name in kind._fields)
-    return [np.asarray(np.load(path, mmap_mode="c")) for path in paths]
-
-
 def _count(rows: NDArray[np.integer], length: int) -> NDArray[np.int64]:
     counts = np.zeros(length, np.int64)
     for part in batches(len(rows)):
@@ -168,10 +240,12 @@ def _count(rows: NDArray[np.integer], length: int) -> NDArray[np.int64]:
     return counts
 
 
-def _encode(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    distinct = np.unique(
-        np.concatenate([values[:0], *(np.unique(values[part]) for part in batches(len(values)))])
-    )
+def _encode(
+    values: NDArray[Any], *others: NDArray[Any]
+) -> tuple[NDArray[Any], NDArray[np.float64]]:
+    """Codes and levels. The levels also hold the values of `others`."""
+    found = (np.unique(values[part]) for part in batches(len(values)))
+    distinct = np.unique(np.concatenate([values[:0], *others, *found]))
     codes = np.empty(len(values), np.uint8 if len(distinct) <= 256 else np.uint32)
     for part in batches(len(values)):
         codes[part] = np.searchsorted(distinct, values[part])

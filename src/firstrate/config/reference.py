@@ -12,20 +12,23 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from firstrate.config.datasets import Dataset
-from firstrate.config.root import Config, UserMethod
+from firstrate.config.root import Config, MethodSettings
 from firstrate.config.sections import Section
-from firstrate.config.studies import ContentStudy, GivenNStudy
+from firstrate.config.studies import StudySettings
 from firstrate.experiment import bundle
 from firstrate.files import write_text
+from firstrate.protocols.ranking_steps import RankingSettings
+from firstrate.protocols.registry import PROTOCOLS
 
 SECTIONS: dict[str, tuple[str, type[Section]]] = {
     "": ("Top level", Config),
     "datasets": ("A data set: `datasets.NAME`", Dataset),
-    "methods": ("Your own method: `methods.NAME`", UserMethod),
-    "content": ("A content study: `studies.NAME`", ContentStudy),
-    "given_n": ("A Given-N study: `studies.NAME`", GivenNStudy),
+    "methods": ("A method: `methods.NAME`", MethodSettings),
+    "studies": ("Every study: `studies.NAME`", StudySettings),
+    "ranking": ("Every study that ranks: `arrivals`, `interview`, `given_n`", RankingSettings),
+    **{name: (f"With `protocol: {name}`", it.settings) for name, it in PROTOCOLS.items()},
 }
-INTRODUCTION = """<!-- Generated from src/firstrate/config.py by `make docs`. -->
+INTRODUCTION = """<!-- Generated from the models in src/firstrate/ by `make docs`. -->
 # Config reference
 
 A config is one YAML file. Relative paths start at its folder, and an unknown key is an error.
@@ -68,7 +71,11 @@ def generated_files() -> dict[Path, str]:
     lines = [INTRODUCTION]
     for title, model in SECTIONS.values():
         lines += [f"## {title}\n", "| Key | Type | Default | Meaning |", "|---|---|---|---|"]
+        shown = (it for _, it in SECTIONS.values() if it is not model and issubclass(model, it))
+        inherited = {key for base in shown for key, _ in keys_of(base)}
         for key, field in keys_of(model):
+            if key in inherited:
+                continue
             cells = f"`{key}`", _kind(field.annotation), _default(field), field.description
             lines.append(f"| {' | '.join(map(str, cells))} |")
         lines.append("")

@@ -1,17 +1,15 @@
 """The top level of a config."""
 
 import re
-from typing import Annotated, Any
+from functools import reduce
+from operator import or_
+from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    ConfigDict,
-    Field,
-)
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from firstrate.config.datasets import Dataset
 from firstrate.config.sections import Name, Section
-from firstrate.config.studies import AnyStudy
+from firstrate.protocols.registry import PROTOCOLS
 
 
 def _as_meant(value: Any) -> Any:
@@ -26,13 +24,36 @@ def _as_meant(value: Any) -> Any:
     return float(value) if is_number else value
 
 
-class UserMethod(Section):
+Number = Annotated[int | float, BeforeValidator(_as_meant)]
+AnyStudy: Any = reduce(or_, (protocol.settings for protocol in PROTOCOLS.values()))
+
+
+class Range(Section):
+    min: Number
+    """The lowest value to try. If both ends are whole numbers, so are the values."""
+    max: Number
+    """The highest value to try."""
+    log: bool = False
+    """Spread the trials evenly over the logarithm."""
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if not self.min < self.max or (self.log and self.min <= 0):
+            raise ValueError("min must be below max, and above 0 with `log`.")
+        return self
+
+
+class MethodSettings(Section):
     model_config = ConfigDict(serialize_by_alias=True)
 
-    target: Annotated[str, Field(alias="class", pattern=r"^\w+([./]\w+)*(\.|(\.py)?:)\w+$")]
-    """`module.Class`: an installed module, or a Python file beside the config."""
+    target: Annotated[str, Field(alias="class", pattern=r"^\w+(([./]\w+)*(\.|(\.py)?:)\w+)?$")]
+    """A built-in method's name, or `module.Class`: installed, or in a file beside the config."""
     params: Annotated[dict[str, Any], AfterValidator(_as_meant)] = {}
-    """The constructor's keyword arguments."""
+    """The constructor's keyword arguments. These are never tuned."""
+    tune: dict[
+        str, Annotated[list[Any], Field(min_length=1), AfterValidator(_as_meant)] | Range
+    ] = {}
+    """Arguments to tune: for each a list of choices, or `min`, `max` and perhaps `log`."""
 
 
 class Config(Section):
@@ -40,7 +61,7 @@ class Config(Section):
     """All randomness derives from this number."""
     datasets: dict[Name, Dataset]
     """The data sets, by name."""
-    methods: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], UserMethod] = {}
+    methods: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], MethodSettings] = {}
     """Your own methods, by name."""
     studies: dict[Name, Annotated[AnyStudy, Field(discriminator="protocol")]] = {}
     """The studies, by name."""

@@ -11,7 +11,7 @@ Model = TypeVar("Model", bound=BaseModel)
 _UNION_BRANCHES = ("constrained-int", "literal[", "[key]")
 _REWORDED = {
     "missing": "this key is required.",
-    "union_tag_not_found": "needs the key 'protocol', set to content or given_n.",
+    "union_tag_not_found": "needs the key 'protocol': arrivals, interview, given_n or content.",
     "string_pattern_mismatch": "{input!r} is not a valid name: use letters, digits and _.",
 }
 

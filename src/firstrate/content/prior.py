@@ -18,8 +18,7 @@ from firstrate.content.inference.aggregates import (
 )
 from firstrate.content.inference.belief import GENEROSITY
 from firstrate.content.inference.liking import Floats, to_liking
-from firstrate.datasets.data import Ratings
-from firstrate.datasets.store import Prepared
+from firstrate.datasets.data import Data, Ratings
 from firstrate.files import atomic
 from firstrate.scale import Scale
 from firstrate.seeds import generator, name_keys
@@ -98,33 +97,34 @@ def _groups(seed: int, users: Iterable[str], count: int) -> NDArray[np.uint8]:
     return (name_keys(seed, "prior group", users) % np.uint64(count)).astype(np.uint8)
 
 
-def write_cross_fitted(prepared: Prepared, attributes_file: Path, seed: int, target: Path) -> None:
-    """Hash the users into groups, and learn each group's prior from the other groups alone."""
-    ratings, attributes = prepared.ratings(), prepared.attributes(attributes_file).matrix
-    count = GROUPS if len(prepared.users) < MANY_USERS else GROUPS_OF_MANY
-    groups = _groups(seed, prepared.users, count)[ratings.user]
-    arrays: dict[str, ArrayLike] = {"seed": str(seed), "groups": count}
-    for group in range(count):
-        others = groups != group
-        prior = learn_prior(
-            Ratings(*(column[others] for column in ratings)), attributes, prepared.scale, seed
-        )
-        arrays |= {f"table{group}": prior.table, f"counts{group}": prior.counts}
-    with atomic(target) as scratch, scratch.open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
-
-
+@dataclass(frozen=True)
 class CrossFitted:
-    """The file that `write_cross_fitted` wrote."""
+    """A prior for each group of users, learned from the other groups alone."""
 
-    def __init__(self, path: Path) -> None:
-        with np.load(path) as file:
-            self._seed = int(str(file["seed"]))
-            self._priors = [
-                Prior(file[f"table{group}"], file[f"counts{group}"])
-                for group in range(int(file["groups"]))
-            ]
+    seed: int
+    priors: list[Prior]
 
     def for_user(self, user: str) -> Prior:
         """A prior to which this user contributed nothing."""
-        return self._priors[_groups(self._seed, [user], len(self._priors))[0]]
+        return self.priors[_groups(self.seed, [user], len(self.priors))[0]]
+
+
+def cross_fit(data: Data, seed: int) -> CrossFitted:
+    data = data.established()
+    count = GROUPS if len(data.users) < MANY_USERS else GROUPS_OF_MANY
+    groups = _groups(seed, data.users, count)[data.ratings.user]
+    others = (Ratings(*(it[groups != group] for it in data.ratings)) for group in range(count))
+    return CrossFitted(
+        seed, [learn_prior(it, data.attributes.matrix, data.scale, seed) for it in others]
+    )
+
+
+def write_priors(fitted: CrossFitted, target: Path) -> None:
+    tables, counts = [it.table for it in fitted.priors], [it.counts for it in fitted.priors]
+    with atomic(target) as scratch, scratch.open("wb") as file:
+        np.savez(file, allow_pickle=False, seed=str(fitted.seed), tables=tables, counts=counts)
+
+
+def read_priors(path: Path) -> CrossFitted:
+    with np.load(path) as file:
+        return CrossFitted(int(str(file["seed"])), [*map(Prior, file["tables"], file["counts"])])

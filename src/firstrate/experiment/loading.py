@@ -1,23 +1,24 @@
 """From a config file, or a preset's name, to a checked experiment."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from firstrate.collaborative.expressions import PAPER_EXPANDERS
+from firstrate.config.datasets import Dataset
 from firstrate.config.root import Config
 from firstrate.config.sections import Section
-from firstrate.config.studies import ContentStudy, GivenNStudy
 from firstrate.config.validation import validate
 from firstrate.errors import InputError, suggest
 from firstrate.experiment import bundle
 from firstrate.experiment.studies import ResolvedStudy, resolve_study
-from firstrate.methods.method import Recipe
-from firstrate.methods.registry import content_methods, expanders, own_methods
+from firstrate.methods.interfaces import own_method
+from firstrate.methods.method import Method
+from firstrate.methods.naming import check_own_name
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,17 @@ class Experiment:
     config: Config
     folder: Path
     """Where the config's relative paths start."""
-    own: dict[str, Recipe]
+    own: dict[str, Method]
     studies: dict[str, ResolvedStudy]
+
+    def dataset(self, name: str | None) -> tuple[str, Dataset]:
+        """The data set of that name, or the only one."""
+        names = list(self.config.datasets)
+        if name is None and len(names) != 1:
+            raise InputError(f"Say which data set. {suggest('', names)}")
+        if name is not None and name not in names:
+            raise InputError(f"The config has no data set '{name}'. {suggest(name, names)}")
+        return name or names[0], self.config.datasets[name or names[0]]
 
     def portable(self, section: Section) -> dict[str, Any]:
         """Settings as plain data, with paths relative again, so that a moved folder matches."""
@@ -80,10 +90,8 @@ def load_experiment(file: Path, data: Mapping[str, Any] | None = None) -> Experi
     """Check a config file, or `data` that Snakemake has made from it and its command line."""
     folder = bundle.folder_of(file)
     data = read_config(file) if data is None else data
-    try:
+    with _under(str(file)):
         return _check(validate(Config, data, folder=folder), folder)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
 
 
 def load_for_snakemake(files: Sequence[str | Path], data: Mapping[str, Any]) -> Experiment:
@@ -97,23 +105,26 @@ def load_for_snakemake(files: Sequence[str | Path], data: Mapping[str, Any]) -> 
 
 
 def _check(config: Config, folder: Path) -> Experiment:
-    own = own_methods(config, folder)
-    taken = {"all_expansions"}
-    taken |= {*content_methods(ContentStudy.model_construct())}  # type: ignore[call-arg]
-    taken |= {*expanders(GivenNStudy.model_construct(), {})}  # type: ignore[call-arg]
-    for name in own:
-        if name in taken or name.rstrip("0123456789") in PAPER_EXPANDERS:
-            raise InputError(f"methods.{name}: this is a built-in method's name. Choose another.")
+    own = {}
+    for name, method in config.methods.items():
+        with _under(f"methods.{name}"):
+            check_own_name(name)
+            tune = method.model_dump()["tune"]
+            own[name] = own_method(name, method.target, method.params, tune, folder)
     for section, names in (("datasets", config.datasets), ("studies", config.studies)):
         if len({name.lower() for name in names}) < len(names):
             raise InputError(f"{section}: names become folders, so they must differ beyond case.")
+    events = {name: dataset.format == "events" for name, dataset in config.datasets.items()}
     studies = {}
     for name, study in config.studies.items():
-        try:
-            if study.dataset not in config.datasets:
-                hint = suggest(study.dataset, config.datasets)
-                raise InputError(f"'{study.dataset}' is not under `datasets`. {hint}")
-            studies[name] = resolve_study(name, study, own)
-        except InputError as error:
-            raise InputError(f"studies.{name}: {error}") from None
+        with _under(f"studies.{name}"):
+            studies[name] = resolve_study(name, study, own, events, folder)
     return Experiment(config, folder, own, studies)
+
+
+@contextmanager
+def _under(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

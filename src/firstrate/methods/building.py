@@ -1,67 +1,65 @@
-"""From a recipe to a method, the user's own included."""
+"""From a method's description to its class and to new instances, the user's own included."""
 
 import random
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from copy import deepcopy
 from importlib import import_module
-from importlib.util import cache_from_source
-from inspect import signature
+from inspect import isclass, signature
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from firstrate.code_digests import import_closure, module_file
+from firstrate.code_digests import module_file
 from firstrate.errors import InputError, suggest
-from firstrate.methods.method import Recipe
+from firstrate.methods.method import Method
 
 
-def load_class(recipe: Recipe) -> Any:
-    own_file = module_file(recipe.module, Path(recipe.folder)) if recipe.folder else None
-    if own_file and recipe.folder not in sys.path:
+def load_class(method: Method) -> Any:
+    """The class that a method names, or for a metric its function."""
+    if method.given is not None:
+        return method.given
+    own_file = module_file(method.module, Path(method.folder)) if method.folder else None
+    if own_file and method.folder not in sys.path:
         # On the path, so that the file can import its neighbours and its classes can be pickled.
-        sys.path.insert(0, str(recipe.folder))
-    if own_file and recipe.module not in sys.modules:
-        _forget_bytecode(recipe.module, Path(str(recipe.folder)))
-    module = import_module(recipe.module)
+        sys.path.insert(0, str(method.folder))
+    module = import_module(method.module)
     if own_file and Path(getattr(module, "__file__", "")) != own_file:
         raise InputError(f"{own_file} has the name of an installed module. Rename it.")
-    if not hasattr(module, recipe.attribute):
-        classes = [name for name, value in vars(module).items() if isinstance(value, type)]
+    if not hasattr(module, method.attribute):
+        offered = [name for name, value in vars(module).items() if callable(value)]
+        kind = "function" if method.kind == "metric" else "class"
         raise InputError(
-            f"{own_file or recipe.module} has no class '{recipe.attribute}'. "
-            f"{suggest(recipe.attribute, classes)}"
+            f"{own_file or method.module} has no {kind} '{method.attribute}'. "
+            f"{suggest(method.attribute, offered)}"
         )
-    return getattr(module, recipe.attribute)
+    return getattr(module, method.attribute)
 
 
-def _forget_bytecode(module: str, folder: Path) -> None:
-    """Python trusts it by the source's size and date, which an edit can leave the same."""
-    for name in filter(None, import_closure([module], folder)):
-        if file := module_file(name, folder):
-            with suppress(OSError):
-                Path(cache_from_source(str(file))).unlink()
-
-
-def builder(recipe: Recipe, **offered: Any) -> Callable[[int], Any]:
-    """A function from a seed to a new method.
+def builder(method: Method, **offered: Any) -> Callable[[int], Any]:
+    """A function from a seed to a new instance.
 
     Built-in classes take whichever of `offered` their constructors name. Any class takes
-    `random_state`, unless its params set one.
+    `random_state`, unless its params set one. A given instance is copied, never fitted itself.
     """
-    method_class = load_class(recipe)
-    accepted = signature(method_class).parameters
-    ours = recipe.module.startswith("firstrate.") or recipe.module == "firstrate"
-    params = {key: value for key, value in offered.items() if ours and key in accepted}
-    seeded = "random_state" in accepted and recipe.params.get("random_state") is None
+    source = load_class(method)
+    accepted = signature(source).parameters if isclass(source) else {}
+    params = {key: value for key, value in offered.items() if method.is_ours and key in accepted}
+    seeded = "random_state" in accepted and method.params.get("random_state") is None
 
     def build(seed: int) -> Any:
-        if recipe.role == "user":
+        if not method.is_ours and method.role == "user":
             seed_globals(seed)
-        own = deepcopy(recipe.params) | ({"random_state": seed} if seeded else {})
-        return method_class(**params | own)
+        own = deepcopy(method.params) | ({"random_state": seed} if seeded else {})
+        if isclass(source):
+            return source(**params | own)
+        copy = deepcopy(source)
+        if getattr(copy, "random_state", 0) is None:
+            own.setdefault("random_state", seed)
+        for name, value in own.items():
+            setattr(copy, name, value)
+        return copy
 
     return build
 

@@ -1,37 +1,131 @@
-"""A user's collaborative method, made to answer alike whichever users came before."""
+"""A user's fitted method, made to answer alike whichever users came before."""
 
+import pickle
 import random
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.profile import Columns, Profile, Profiles, Recommender
+from firstrate.collaborative.training import Training
+from firstrate.errors import InputError
+from firstrate.methods import answers
+from firstrate.methods.answers import Floats
 from firstrate.methods.building import seed_globals
+from firstrate.methods.snapshot import Snapshot
 from firstrate.seeds import derive_seed
 
-_CALLS = ("score", "expand", "predict_ratings")
 
+class OwnModel(Recommender):
+    """Every call starts from the state after `fit`, with seeds that follow from the profile.
 
-class Repeatable:
-    """Seeds the global generators, and the model's own, from the profile before each call."""
+    `expand`, `predict_ratings` and `ask` are there if the user's class has them.
+    """
 
-    def __init__(self, model: Any, seed: int) -> None:
-        self._model, self._seed = model, seed
+    def __init__(self, name: str, model: Any, training: Training) -> None:
+        self.name, self.items, self.scale = name, training.items, training.scale
+        self._seed = derive_seed(training.seed, "call", name)
+        self._calls = [it for it in ("expand", "predict_ratings", "ask") if hasattr(model, it)]
+        self._changes_itself = False
+        try:
+            self._snapshot = Snapshot(model)
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"method '{name}' cannot be stored after fit(): {error}. Keep open files, "
+                "connections and locks out of its attributes."
+            ) from error
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(self._model, name)
+        if name not in vars(self).get("_calls", ()):
+            raise AttributeError(name)
+        return getattr(self, f"_{name}")
 
-        def call(profile: Profile, *arguments: Any) -> Any:
-            self._reseed(derive_seed(self._seed, profile.items.tolist(), profile.ratings.tolist()))
-            return found(profile, *arguments)
+    def score_many(self, profiles: Profiles) -> Floats:
+        def score(model: Any, profile: Profile) -> Floats:
+            return answers.read_scores(model.score(profile), self._index)
 
-        return call if name in _CALLS else found
+        listed = list(profiles)
+        # The first user is asked twice at the start and again at the end, to find state that lies
+        # outside the object.
+        probe = listed[:1] if len(listed) > 1 else []
+        scores = self._answers(score, [*probe, *listed, *probe])
+        if probe:
+            first, second, last = scores.pop(0), scores[0], scores.pop()
+            repeatable = np.array_equal(first, second, equal_nan=True)
+            if repeatable and not np.array_equal(first, last, equal_nan=True):
+                raise InputError(
+                    f"method '{self.name}': score() gave one profile other scores after it had "
+                    "seen other users. It changes something outside its object, such as a global "
+                    "array or `training`. Work on a copy."
+                )
+        return np.array(scores)
 
-    def _reseed(self, seed: int) -> None:
+    def _expand(self, profile: Profile, count: int) -> Profile:
+        def expand(model: Any, copy: Profile) -> Profile:
+            answer = model.expand(copy, count)
+            return answers.read_expansion(answer, profile, count, self.items, self.scale)
+
+        return self._answers(expand, [profile])[0]
+
+    def _predict_ratings(self, profile: Profile, items: Columns) -> Floats:
+        def predict(model: Any, copy: Profile) -> Floats:
+            answer, call = model.predict_ratings(copy, items.copy()), "predict_ratings()"
+            ratings = answers.read_predictions(answer, len(items), call)
+            return answers.on_scale(ratings, self.scale, call, slack=1)
+
+        return self._answers(predict, [profile])[0]
+
+    def _ask(self, profile: Profile, count: int) -> Columns:
+        def ask(model: Any, copy: Profile) -> Columns:
+            asked = np.concatenate([profile.items, profile.unknown])
+            return answers.read_items(model.ask(copy, count), asked, count, self.items, "ask()")
+
+        return self._answers(ask, [profile])[0]
+
+    def _answers(
+        self, call: Callable[[Any, Profile], Any], profiles: Sequence[Profile]
+    ) -> list[Any]:
+        """Restoring is dear, so it starts only once the object is seen to change."""
+        try:
+            if not self._changes_itself:
+                try:
+                    given = [self._seeded(call, self._model, it) for it in profiles]
+                    if self._snapshot.matches(self._model):
+                        return given
+                except Exception:
+                    if self._snapshot.matches(self._model):
+                        raise
+                self._changes_itself = True
+            return [self._seeded(call, self._snapshot.restored(), it) for it in profiles]
+        except InputError as error:
+            raise InputError(f"method '{self.name}': {error}") from error
+
+    def _seeded(self, call: Callable[[Any, Profile], Any], model: Any, profile: Profile) -> Any:
+        seed = derive_seed(self._seed, profile.items.tolist(), profile.ratings.tolist())
         seed_globals(seed)
-        for name, value in getattr(self._model, "__dict__", {}).items():
+        for name, value in getattr(model, "__dict__", {}).items():
             if isinstance(value, np.random.Generator):
                 fresh = type(value.bit_generator)(derive_seed(seed, name))
                 value.bit_generator.state = fresh.state
             elif isinstance(value, np.random.RandomState | random.Random):
                 value.seed(derive_seed(seed, name))
+        try:
+            return call(model, Profile(*map(np.copy, profile)))
+        except Exception as error:
+            if not len(profile.items):
+                error.add_note(f"Method {self.name} was given the empty profile of a visitor.")
+            raise
+
+    @cached_property
+    def _model(self) -> Any:
+        return self._snapshot.restored()
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.items)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: it for k, it in vars(self).items() if k not in ("_model", "_index")}

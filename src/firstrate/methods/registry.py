@@ -1,90 +1,204 @@
-"""The methods by name: which class each one is, and which of a study's settings it takes."""
+"""The built-in methods. A new one is a class and an entry here."""
 
-import re
-from pathlib import Path
+from typing import Any
 
-from firstrate.collaborative.expressions import PAPER_EXPANDERS, Expression, parse
-from firstrate.config.root import Config
-from firstrate.config.studies import ContentStudy, GivenNStudy, Knn
-from firstrate.errors import InputError, suggest
-from firstrate.methods.method import Recipe
+from firstrate.methods.method import Method, Role
 
 
-def content_methods(study: ContentStudy) -> dict[str, Recipe]:
-    solver = {"solver": study.solver, "time_limit": study.solve_seconds}
-    solve = (study.solve_seconds or 0) / 4 if study.solver == "scip" else 0.002
-    hypercube = ("firstrate.content.hypercube.regressor", "HypercubeRegressor")
-    yardsticks = "firstrate.content.baselines.averages"
-    hybrid = study.hybrid.model_dump() | solver
-    return {
-        "algo1": Recipe(*hypercube, {"dont_care": False, **solver}, "paper", solve),
-        "algo2": Recipe(*hypercube, {"dont_care": True, **solver}, "paper", solve),
-        "nb": Recipe(
-            "firstrate.content.baselines.naive_bayes", "NaiveBayesRegressor", {}, "baseline"
-        ),
-        "rf": Recipe("firstrate.content.baselines.forest", "Forest", {}, "baseline", 0.002),
-        "svr": Recipe("sklearn.svm", "SVR", {}, "baseline"),
-        "dt": Recipe("sklearn.tree", "DecisionTreeRegressor", {}, "baseline"),
-        "nn": Recipe("firstrate.content.baselines.network", "Network", {}, "baseline", 0.003),
-        "constant": Recipe(yardsticks, "Constant", {}, "yardstick", 0.0001),
-        "mean": Recipe(yardsticks, "ShrunkMean", {"imaginary_ratings": 0}, "yardstick", 0.0001),
-        "shrunk": Recipe(yardsticks, "ShrunkMean", {"imaginary_ratings": 3}, "yardstick", 0.0001),
-        "bayes": Recipe("firstrate.content.bayes", "BayesRegressor", {}, "ours"),
-        "bayes_prior": Recipe(
-            "firstrate.content.bayes_prior", "PriorBayesRegressor", {}, "ours", needs="prior"
-        ),
-        "hybrid": Recipe("firstrate.content.hybrid", "HybridRegressor", hybrid, "ours", 0.002),
-    }
+def _regressor(target: str, role: Role, title: str, summary: str, **more: Any) -> Method:
+    module, _, attribute = target.rpartition(".")
+    module = module if module.startswith("sklearn") else f"firstrate.content.{module}"
+    needs = ("ratings", "attributes", *more.pop("needs", ()))
+    return Method(module, attribute, "regressor", role, title, summary, needs=needs, **more)
 
 
-def recommenders(study: GivenNStudy) -> dict[str, Recipe]:
-    home = "firstrate.collaborative"
-    cosine = Knn(similarity="cosine", scoring="sum").model_dump()
-    cap = {"max_items": study.max_model_items}
-    return {
-        "knn": Recipe(
-            f"{home}.knn.user_knn", "UserKNN", study.knn.model_dump(), "baseline", 0.0005
-        ),
-        "knn_cosine": Recipe(f"{home}.knn.user_knn", "UserKNN", cosine, "yardstick"),
-        "popular": Recipe(f"{home}.baselines.plain_lists", "Popular", {}, "yardstick"),
-        "ease": Recipe(f"{home}.baselines.ease", "Ease", cap, "baseline", fit_once=True),
-        "newcomer": Recipe(f"{home}.newcomer", "Newcomer", cap, "ours", 0.005, fit_once=True),
-    }
+def _recommender(target: str, role: Role, title: str, summary: str, **more: Any) -> Method:
+    module, _, attribute = f"firstrate.collaborative.{target}".rpartition(".")
+    needs = ("other users", *more.pop("needs", ()))
+    return Method(module, attribute, "recommender", role, title, summary, needs=needs, **more)
 
 
-CONTENT_EXPANDER = Recipe(
-    "firstrate.collaborative.knn.content_expander",
-    "ContentExpander",
-    {},
-    "ours",
-    needs="attributes",
-)
+_SOLVER = ("solver", "time_limit")
+_PLAIN: dict[str, Any] = {"personal": False, "seconds": 0.0001}
+
+METHODS = {
+    "algo1": _regressor(
+        "hypercube.regressor.HypercubeRegressor",
+        "paper",
+        "Hypercube, like or dislike",
+        "The hypercube paper's first model: the user likes or dislikes each attribute, and rates "
+        "an item by how well it agrees.",
+        params={"dont_care": False},
+        takes=_SOLVER,
+        seconds=0.002,
+    ),
+    "algo2": _regressor(
+        "hypercube.regressor.HypercubeRegressor",
+        "paper",
+        "Hypercube, with don't care",
+        "The hypercube paper's second model, in which the user may also not care about an "
+        "attribute.",
+        params={"dont_care": True},
+        takes=_SOLVER,
+        seconds=0.002,
+    ),
+    "nb": _regressor(
+        "baselines.naive_bayes.NaiveBayesRegressor",
+        "baseline",
+        "Naive Bayes",
+        "Picks the likeliest rating for an item's attributes, from the user's own ratings.",
+    ),
+    "rf": _regressor(
+        "baselines.forest.Forest",
+        "baseline",
+        "Random forest",
+        "A random forest from an item's attributes to the user's own ratings.",
+        seconds=0.002,
+    ),
+    "svr": _regressor(
+        "sklearn.svm.SVR",
+        "baseline",
+        "Support vector regression",
+        "Support vector regression from an item's attributes to the user's own ratings.",
+    ),
+    "dt": _regressor(
+        "sklearn.tree.DecisionTreeRegressor",
+        "baseline",
+        "Decision tree",
+        "One decision tree from an item's attributes to the user's own ratings.",
+    ),
+    "nn": _regressor(
+        "baselines.network.Network",
+        "baseline",
+        "Neural network",
+        "A small neural network from an item's attributes to the user's own ratings.",
+        seconds=0.003,
+    ),
+    "constant": _regressor(
+        "baselines.averages.Constant",
+        "yardstick",
+        "Constant rating",
+        "Predicts the same rating, 70% of the way up the scale, for every user and item.",
+        **_PLAIN,
+    ),
+    "mean": _regressor(
+        "baselines.averages.ShrunkMean",
+        "yardstick",
+        "User's mean",
+        "Predicts the user's mean rating for every item.",
+        params={"imaginary_ratings": 0},
+        seconds=0.0001,
+    ),
+    "shrunk": _regressor(
+        "baselines.averages.ShrunkMean",
+        "yardstick",
+        "Shrunken mean",
+        "Predicts the user's mean rating for every item, pulled towards a typical rating while "
+        "they have given few.",
+        params={"imaginary_ratings": 3},
+        seconds=0.0001,
+    ),
+    "bayes": _regressor(
+        "bayes.BayesRegressor",
+        "ours",
+        "Bayesian taste",
+        "Learns a taste for attributes from the user's own ratings, as far as so few allow.",
+    ),
+    "bayes_prior": _regressor(
+        "bayes_prior.PriorBayesRegressor",
+        "ours",
+        "Bayesian taste with the crowd",
+        "Learns the user's taste, starting from published averages of other users' ratings.",
+        needs=["other users"],
+        fit_seconds=1,
+    ),
+    "hybrid": _regressor(
+        "hybrid.HybridRegressor",
+        "ours",
+        "Hypercube, then forest",
+        "The hypercube model for the first few ratings, and a standard learner after that.",
+        takes=("small", "large", "switch", *_SOLVER),
+        seconds=0.002,
+    ),
+    "popular": _recommender(
+        "baselines.plain_lists.Popular",
+        "yardstick",
+        "Most rated",
+        "The same list for everyone: the items that the most users have met.",
+        **_PLAIN,
+    ),
+    "most_liked": _recommender(
+        "baselines.plain_lists.MostLiked",
+        "yardstick",
+        "Most liked",
+        "The same list for everyone: the items that the most users have liked.",
+        **_PLAIN,
+    ),
+    "trending": _recommender(
+        "baselines.plain_lists.Trending",
+        "yardstick",
+        "Trending",
+        "The same list for everyone: the most liked items, with old likes counting less.",
+        needs=["times"],
+        tunes=True,
+        fit_seconds=0.01,
+        **_PLAIN,
+    ),
+    "knn": _recommender(
+        "knn.user_knn.UserKNN",
+        "baseline",
+        "The paper's user-kNN",
+        "Recommends what the most similar users rated highly, with the HOPE paper's settings.",
+        takes=("neighbors", "similarity", "scoring"),
+        expression=[],
+        seconds=0.0005,
+        fit_seconds=0.1,
+    ),
+    "knn_cosine": _recommender(
+        "knn.user_knn.UserKNN",
+        "yardstick",
+        "Cosine user-kNN",
+        "Adds up the ratings of the most similar users, with their number tuned.",
+        params={"similarity": "cosine", "scoring": "sum"},
+        tunes=True,
+        fit_seconds=0.1,
+    ),
+    "ease": _recommender(
+        "baselines.ease.Ease",
+        "baseline",
+        "EASE",
+        "A linear model that predicts each item from all the others (Steck, 2019).",
+        takes=["max_items"],
+        fit_seconds=3,
+    ),
+    "newcomer": _recommender(
+        "newcomer.Newcomer",
+        "ours",
+        "Newcomer",
+        "firstrate's own method, which learns from earlier newcomers how far first ratings tell.",
+        takes=["max_items"],
+        needs=["rehearsals"],
+        seconds=0.005,
+        fit_seconds=5,
+    ),
+    "cb": _recommender(
+        "knn.content_expander.ContentExpander",
+        "ours",
+        "Hypercube expander",
+        "Adds the items nearest to the user's hypercube vertex.",
+        needs=["ratings", "attributes"],
+    )._replace(kind="expander"),
+}
 
 
-def own_methods(config: Config, folder: Path) -> dict[str, Recipe]:
-    recipes = {}
-    for name, method in config.methods.items():
-        module, _, attribute = re.sub(r"(\.py)?:|/", ".", method.target).rpartition(".")
-        recipes[name] = Recipe(
-            module, attribute, method.params, "user", 0.01, fit_once=True, folder=str(folder)
-        )
-    return recipes
+def _strategy(target: str, role: Role, title: str, summary: str, **more: Any) -> Method:
+    module, _, attribute = f"firstrate.asking.{target}".rpartition(".")
+    return Method(module, attribute, "strategy", role, title, summary, **more)
 
 
-def expanders(study: GivenNStudy, own: dict[str, Recipe]) -> dict[str, Recipe]:
-    """The expanders beyond the paper's four: `cb`, and any method that scores items."""
-    return recommenders(study) | {"cb": CONTENT_EXPANDER} | own
-
-
-def resolve(
-    name: str, study: ContentStudy | GivenNStudy, own: dict[str, Recipe]
-) -> Recipe | Expression:
-    """What a name in a study's `methods` stands for."""
-    known = (content_methods(study) if study.protocol == "content" else recommenders(study)) | own
-    if name in known:
-        return known[name]
-    if study.protocol == "given_n":
-        steps = [*PAPER_EXPANDERS, *expanders(study, own)]
-        if not name.isidentifier() or name.rstrip("0123456789") in steps or name[-1].isdigit():
-            return parse(name, steps)
-    raise InputError(f"'{name}' is no method of protocol {study.protocol}. {suggest(name, known)}")
+STRATEGIES = {
+    "random": _strategy("plain.Random", "yardstick", "Random items", "Asks about random items."),
+    "popular": _strategy(
+        "plain.BestKnown", "yardstick", "Most rated items", "Asks about the most rated items."
+    ),
+}

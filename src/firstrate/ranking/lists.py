@@ -1,26 +1,67 @@
-"""From scores to a list and its metrics, with the same tie-breaking for every method."""
+"""From scores to lists, with the same tie-breaking for every method.
 
+Scores are compared exactly, so any increasing rescaling of them gives the same list.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.profile import Columns, ItemSets, Profile
 from firstrate.collaborative.training import Training
-from firstrate.errors import InputError
 from firstrate.jit import kernel
-from firstrate.ranking.shortlist import beats, drain, grade, replace_worst, shortlist
+from firstrate.ranking.shortlist import beats, drain, replace_worst, shortlist
 from firstrate.seeds import Keys
 
-METRICS = ("p@5", "ap", "ndcg@10", "recall@20", "empty")
 LAST_KEY = np.uint64(2**64 - 1)
+SCORES_A_BATCH = 1 << 21
+# `novelty` reorders this many of a method's best items.
+NOVELTY_POOL = 200
 
 
 class Scored(NamedTuple):
     """The items that a method gave a score, in any order."""
 
-    items: NDArray[np.int64]
+    items: Columns
     scores: NDArray[np.float64]
+
+
+class ScoreRows(NamedTuple):
+    """Many lists' scores, end to end. NaN leaves an item off its list."""
+
+    start: NDArray[np.int64]
+    items: Columns
+    """One a score, or the one row that all lists share."""
+    scores: NDArray[np.floating]
+    users: NDArray[np.int64]
+    """Whose list each is."""
+
+    @classmethod
+    def dense(cls, scores: NDArray[np.floating]) -> "ScoreRows":
+        """From users x items."""
+        count, width = scores.shape
+        return cls(np.arange(count + 1) * width, np.arange(width), scores.ravel(), np.arange(count))
+
+    @classmethod
+    def of_one_user(cls, lists: Sequence[Scored]) -> "ScoreRows":
+        start = np.cumsum([0, *(len(it.items) for it in lists)])
+        items, scores = (np.concatenate(column) for column in zip(*lists, strict=True))
+        return cls(start, items, scores, np.zeros(len(lists), np.int64))
+
+
+class Top(NamedTuple):
+    """Lists x ranks. A list that ends early is filled with the item -1."""
+
+    items: Columns
+    scores: NDArray[np.float64]
+
+
+def user_batches(users: int, items: int) -> Iterator[slice]:
+    """Blocks of users whose scores stay in the processor's cache."""
+    step = max(SCORES_A_BATCH // max(items, 1), 1)
+    return (slice(first, first + step) for first in range(0, users, step))
 
 
 def tie_salt(training: Training, shown: Profile) -> int:
@@ -29,105 +70,98 @@ def tie_salt(training: Training, shown: Profile) -> int:
     With one order for everybody, the same few items and neighbours would win every user's ties,
     and their luck would move the mean by more than its interval shows.
     """
-    return int(training.item_keys[shown.items].sum())
+    return int(tie_salts(training.item_keys, ItemSets.of([shown.items]))[0])
 
 
-def item_ties(training: Training, shown: Profile) -> Keys:
-    """One key an item. Of two items with equal scores, the lower key goes first."""
-    return training.item_keys * np.uint64(tie_salt(training, shown) | 1)
+def tie_salts(keys: Keys, shown: ItemSets) -> Keys:
+    return np.diff(np.append(np.uint64(0), np.cumsum(keys[shown.items]))[shown.start])
 
 
-def mask(items: NDArray[np.int64], count: int) -> NDArray[np.bool_]:
+def mask(items: Columns, count: int) -> NDArray[np.bool_]:
     marked = np.zeros(count, np.bool_)
     marked[items] = True
     return marked
 
 
-def checked_scores(name: str, answer: object, count: int) -> Scored:
-    """What a method's `score` returned, without the items that it left out."""
-    try:
-        scores = np.full(count, np.nan) if answer is None else np.asarray(answer, np.float64)
-        found = f"an array of shape {scores.shape}"
-    except (TypeError, ValueError):
-        scores, found = np.empty(0), f"a {type(answer).__name__} that is no array of numbers"
-    if scores.shape != (count,):
-        raise InputError(
-            f"method '{name}': score() returned {found}. Return one number for each of the "
-            f"{count} items, in the order of training.items, with NaN for those to leave out."
-        )
-    items = np.flatnonzero(~np.isnan(scores))
-    return Scored(items, scores[items])
+def top_lists(
+    rows: ScoreRows,
+    shown: ItemSets,
+    hidden: ItemSets,
+    keys: Keys,
+    length: int,
+    novelty: float = 0,
+    counts: NDArray[np.integer] | None = None,
+) -> Top:
+    """Each list's best items that are not `hidden` from its user. `keys` break the ties.
+
+    `novelty`, from 0 to 1, moves the order from the method's own towards the items with the
+    lowest `counts`. It works on ranks, so it means the same for every method.
+    """
+    length = max(min(length, len(keys)), 1)
+    pool = max(length, NOVELTY_POOL) if novelty else length
+    items, scores = _top_lists(rows, hidden, keys, tie_salts(keys, shown), pool)
+    if not novelty:
+        return Top(items, scores)
+    assert counts is not None
+    ranks = np.arange(1, pool + 1)
+    cost = (1 - novelty) * np.log(ranks) + novelty * np.log1p(counts)[items]
+    cost = np.where(ranks > NOVELTY_POOL, np.inf, cost)
+    order = np.argsort(np.where(items < 0, np.inf, cost), axis=1, kind="stable")[:, :length]
+    return Top(np.take_along_axis(items, order, 1), np.take_along_axis(scores, order, 1))
 
 
-def top_items(training: Training, shown: Profile, scored: Scored, count: int) -> Scored:
-    """The best `count` items that the user has not shown, best first."""
-    hidden = mask(shown.items, len(training.items))
-    places = best(*scored, hidden, item_ties(training, shown), count)
-    return Scored(scored.items[places], scored.scores[places])
-
-
-@kernel()
+@kernel(nogil=True)
 def best(
-    items: NDArray[np.int64],
-    scores: NDArray[np.float64],
+    items: Columns,
+    scores: NDArray[np.floating],
     hidden: NDArray[np.bool_],
-    ties: Keys,
+    keys: Keys,
+    salt: np.uint64,
     count: int,
 ) -> NDArray[np.int64]:
     """Where in `items` the best `count` that are not hidden stand, best first."""
     length = max(min(count, len(items)), 1)
     heap = shortlist(length, -np.inf, LAST_KEY)
-    grades, keys = heap.grades, heap.ties
-    for place, item in enumerate(items):
-        if beats(grade(scores[place]), ties[item], grades[0], keys[0]) and not hidden[item]:
-            replace_worst(heap, length, scores[place], ties[item], place)
+    bar = -np.inf
+    for place in range(len(items)):
+        score = np.float64(scores[place])
+        if score >= bar and not hidden[items[place]]:
+            tie = tie_key(keys[items[place]], salt)
+            if beats(score, tie, bar, heap.ties[0]):
+                replace_worst(heap, length, score, tie, place, score)
+                bar = heap.grades[0]
     return drain(heap)[0][:count]
 
 
 @kernel()
-def measure(
-    items: NDArray[np.int64],
-    scores: NDArray[np.float64],
-    hidden: NDArray[np.bool_],
-    ties: Keys,
-    irrelevant: NDArray[np.bool_],
-    relevant_count: int,
-) -> tuple[float, float, float, float, float]:
-    """The `METRICS` of a list.
+def tie_key(key: np.uint64, salt: np.uint64) -> np.uint64:
+    """Of two items with equal scores, the lower key goes first."""
+    return key * (salt | np.uint64(1))
 
-    Only the relevant items are sorted. Every other item just counts against those that it beats.
-    """
-    hits = best(items, scores, irrelevant, ties, relevant_count)
-    size = 1
-    while size <= len(hits):
-        size *= 2
-    # Padding to a power of two lets the search below run without branches.
-    hit_grades, hit_ties = np.full(size, -np.inf), np.full(size, LAST_KEY)
-    for hit, place in enumerate(hits):
-        hit_grades[hit], hit_ties[hit] = grade(scores[place]), ties[items[place]]
-    just_ahead = np.zeros(size, np.int64)
-    listed = 0
-    for place, item in enumerate(items):
-        if not hidden[item]:
-            listed += 1
-            own, tie = grade(scores[place]), ties[item]
-            behind, step = 0, size >> 1
-            while step:
-                probe = np.uint64(behind + step - 1)
-                behind += step * beats(hit_grades[probe], hit_ties[probe], own, tie)
-                step >>= 1
-            just_ahead[behind] += 1
 
-    rank = in_five = in_twenty = 0
-    precisions = gain = ideal_gain = 0.0
-    for hit in range(len(hits)):
-        rank += just_ahead[hit]
-        precisions += (hit + 1) / rank
-        in_five += rank <= 5
-        in_twenty += rank <= 20
-        if rank <= 10:
-            gain += 1 / np.log2(rank + 1)
-    for rank in range(1, min(relevant_count, 10) + 1):
-        ideal_gain += 1 / np.log2(rank + 1)
-    recall, empty = in_twenty / relevant_count, 0.0 if listed else 1.0
-    return in_five / 5, precisions / relevant_count, gain / ideal_gain, recall, empty
+@kernel()
+def row_of(rows: ScoreRows, row: int) -> tuple[Columns, NDArray[np.floating]]:
+    first, end = rows.start[row], rows.start[row + 1]
+    shared = len(rows.items) < len(rows.scores)
+    return rows.items[:] if shared else rows.items[first:end], rows.scores[first:end]
+
+
+@kernel()
+def mark(marks: NDArray[np.bool_], sets: ItemSets, user: int, value: bool) -> None:
+    for at in range(sets.start[user], sets.start[user + 1]):
+        marks[sets.items[at]] = value
+
+
+@kernel(nogil=True)
+def _top_lists(
+    rows: ScoreRows, hidden: ItemSets, keys: Keys, salts: Keys, length: int
+) -> tuple[Columns, NDArray[np.float64]]:
+    top, top_scores = np.full((len(rows.users), length), -1), np.zeros((len(rows.users), length))
+    is_hidden = np.zeros(len(keys), np.bool_)
+    for row, user in enumerate(rows.users):
+        items, scores = row_of(rows, row)
+        mark(is_hidden, hidden, user, True)
+        for rank, place in enumerate(best(items, scores, is_hidden, keys, salts[user], length)):
+            top[row, rank], top_scores[row, rank] = items[place], scores[place]
+        mark(is_hidden, hidden, user, False)
+    return top, top_scores

@@ -1,4 +1,4 @@
-"""Choosing the best few: by score to nine decimals, then by the lowest tie key."""
+"""Choosing the best few: by grade, then by the lowest tie key."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.jit import kernel
-
-GRADES_PER_UNIT = 1e9
 
 
 class Shortlist(NamedTuple):
@@ -17,12 +15,7 @@ class Shortlist(NamedTuple):
     ties: NDArray[np.uint64]
     entries: NDArray[np.int64]
     scores: NDArray[np.float64]
-
-
-@kernel()
-def grade(score: float) -> float:
-    """What is compared in place of a score, so that rounding noise decides no tie."""
-    return np.rint(score * GRADES_PER_UNIT)
+    """What each entry carries. It plays no part in the order."""
 
 
 @kernel()
@@ -32,26 +25,28 @@ def beats(grade_a: float, tie_a: np.uint64, grade_b: float, tie_b: np.uint64) ->
 
 @kernel()
 def shortlist(length: int, floor: float, floor_tie: np.uint64) -> Shortlist:
-    """Room for `length` entries, which must beat the score `floor` with the key `floor_tie`."""
-    grades, ties = np.full(length, grade(floor)), np.full(length, floor_tie, np.uint64)
+    """Room for `length` entries, which must beat the grade `floor` with the key `floor_tie`."""
+    grades, ties = np.full(length, floor), np.full(length, floor_tie, np.uint64)
     return Shortlist(grades, ties, np.full(length, -1), np.full(length, floor))
 
 
 @kernel()
-def replace_worst(heap: Shortlist, length: int, score: float, tie: np.uint64, entry: int) -> None:
+def replace_worst(
+    heap: Shortlist, length: int, grade: float, tie: np.uint64, entry: int, score: float
+) -> None:
     grades, ties, entries, scores = heap
-    at, child, new = 0, 1, grade(score)
+    at, child = 0, 1
     while child < length:
         if child + 1 < length and beats(
             grades[child], ties[child], grades[child + 1], ties[child + 1]
         ):
             child += 1
-        if not beats(new, tie, grades[child], ties[child]):
+        if not beats(grade, tie, grades[child], ties[child]):
             break
         grades[at], ties[at] = grades[child], ties[child]
         entries[at], scores[at] = entries[child], scores[child]
         at, child = child, 2 * child + 1
-    grades[at], ties[at], entries[at], scores[at] = new, tie, entry, score
+    grades[at], ties[at], entries[at], scores[at] = grade, tie, entry, score
 
 
 @kernel()
@@ -62,5 +57,7 @@ def drain(heap: Shortlist) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     for last in range(len(entries) - 1, -1, -1):
         entries[last], scores[last] = heap.entries[0], heap.scores[0]
         found += entries[last] >= 0
-        replace_worst(heap, last, heap.scores[last], heap.ties[last], heap.entries[last])
+        replace_worst(
+            heap, last, heap.grades[last], heap.ties[last], heap.entries[last], heap.scores[last]
+        )
     return entries[:found], scores[:found]

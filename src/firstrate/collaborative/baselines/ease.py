@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from firstrate.collaborative.catalogue import Catalogue, Indices, checked_cap
-from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.profile import Profile, Recommender
 from firstrate.collaborative.validation import Trial, draw_trials, held_out_groups, shuffled_users
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Regression:
         return Weights(left.astype(np.float32), csr_array(self.inputs.multiply(1 / (1 - leverage))))
 
 
-class Ease:
+class Ease(Recommender):
     """EASE over the `max_items` most rated items, tuned on validation users.
 
     `input_` holds the chosen input and `penalties_` the penalty for each size of profile.
@@ -124,7 +124,7 @@ class Ease:
         repeats = min(ceil(TRIALS_A_SIZE / max(len(held_out), 1)), 5)
         trials: dict[int, list[Trial]] = {}
         for profile, liked in draw_trials(training, held_out, SIZES * repeats):
-            columns, values = self.catalogue_.known(profile)
+            columns, values, _ = self.catalogue_.known(profile)
             known = Profile(columns[columns < TUNING_ITEMS], values[columns < TUNING_ITEMS])
             trials.setdefault(len(profile.items), []).append(Trial(known, liked))
         if not trials:

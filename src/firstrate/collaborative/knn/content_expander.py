@@ -5,40 +5,35 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.profile import Profile, Recommender
 from firstrate.collaborative.training import Training
 from firstrate.content.hypercube.regressor import HypercubeRegressor
-from firstrate.errors import InputError
 from firstrate.seeds import derive_seed
 
 
-class ContentExpander:
+class ContentExpander(Recommender):
     """Fits Algo2 to the profile, over all of the catalogue's attributes."""
 
-    def __init__(self, attributes: NDArray[np.uint8]) -> None:
-        self.attributes = attributes
-
     def fit(self, training: Training) -> Self:
-        self.described_ = np.count_nonzero(self.attributes, axis=1) > 0
-        if not self.described_.any():
-            raise InputError("the expander cb needs item attributes, and this data set has none.")
+        self.attributes_ = training.attributes
+        self.described_ = training.attributes.any(axis=1)
         self.scale_ = training.scale
         self.seed_ = derive_seed(training.seed, "content expander")
         return self
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
-        scores = np.full(len(self.attributes), np.nan)
+        scores = np.full(len(self.attributes_), np.nan)
         if self.described_[profile.items].any():
-            distances = self._model(profile).distances(self.attributes)
+            distances = self._model(profile).distances(self.attributes_)
             scores[self.described_] = -distances[self.described_]
         return scores
 
     def predict_ratings(self, profile: Profile, items: NDArray[np.int64]) -> NDArray[np.float64]:
-        return self._model(profile).predict(self.attributes[items])
+        return self._model(profile).predict(self.attributes_[items])
 
     def _model(self, profile: Profile) -> HypercubeRegressor:
         known = self.described_[profile.items]
         model = HypercubeRegressor(scale=self.scale_, dont_care=True, random_state=self.seed_)
         # Weighted means that earlier expanders gave can pass the scale's ends by a rounding error.
         ratings = np.clip(profile.ratings[known], self.scale_.min, self.scale_.max)
-        return model.fit(self.attributes[profile.items[known]], ratings)
+        return model.fit(self.attributes_[profile.items[known]], ratings)

@@ -1,16 +1,15 @@
 """How each kind of expander ranks its candidates, and the rating that it gives them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
 from firstrate.collaborative.knn.search import NOISE, lower_bound
-from firstrate.collaborative.knn.user_knn import Neighbourhood, in_item_order
+from firstrate.collaborative.knn.user_knn import Neighbourhood
 from firstrate.collaborative.profile import Profile
 from firstrate.collaborative.training import Rows, Training
-from firstrate.errors import InputError
 from firstrate.jit import kernel
 
 # Similarities that add up to less than this are rounding noise around a true zero.
@@ -59,45 +58,6 @@ def local_clustering(training: Training, near: Neighbourhood, profile: Profile) 
     slots[near.items] = np.arange(len(near.items))
     scores = _association(training.rows, near.users, slots, len(near.items), profile.items)
     return Candidates(near.items, scores, near.means)
-
-
-def checked_expansion(
-    training: Training, name: str, answer: Any, profile: Profile, count: int
-) -> Profile:
-    """What a method's `expand` returned. None adds nothing."""
-    try:
-        items, ratings = map(np.asarray, ((), ()) if answer is None else answer)
-        if len(items) and items.dtype.kind not in "iu":
-            raise InputError("items are whole column numbers, not ids.")
-        added = in_item_order(training, Profile(items, ratings))
-        if len(added.items) > count:
-            raise InputError(f"it has {len(added.items)} items, but {count} were asked for.")
-        if np.isin(added.items, profile.items).any():
-            raise InputError("it repeats an item of the profile.")
-    except (TypeError, ValueError) as error:
-        reason = error if isinstance(error, InputError) else "it is no Profile(items, ratings)."
-        raise InputError(f"method '{name}': expand() gave a wrong answer: {reason}") from error
-    return Profile(added.items, added.ratings.clip(training.scale.min, training.scale.max))
-
-
-def assumed_ratings(
-    training: Training, name: str, model: Any, profile: Profile, items: NDArray[np.int64]
-) -> NDArray[np.float64]:
-    """The ratings for items that a scoring method chose: its own prediction, or the scale's top."""
-    scale = training.scale
-    if not hasattr(model, "predict_ratings") or not len(items):
-        return np.full(len(items), float(scale.max))
-    answer = model.predict_ratings(profile, items.copy())
-    try:
-        ratings = np.asarray(answer, np.float64)
-    except (TypeError, ValueError):
-        ratings = np.empty(0)
-    if ratings.shape != items.shape or not np.isfinite(ratings).all():
-        raise InputError(
-            f"method '{name}': predict_ratings() must return one finite number for each of the "
-            f"{len(items)} items that it is given."
-        )
-    return ratings.clip(scale.min, scale.max)
 
 
 @kernel()

@@ -1,14 +1,14 @@
 """Cosine similarity between items, a row at a time and in bounded memory."""
 
-from functools import lru_cache
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.collaborative.knn.postings import Postings, postings_of
-from firstrate.collaborative.training import Rows, Training, map_arrays, save_arrays
+from firstrate.collaborative.training import Rows, Training
 from firstrate.jit import kernel
 
 STORED_BYTES = 256 << 20
@@ -19,40 +19,42 @@ WORTH_STORING = 32
 SEATS_AT_ONCE = 16_384
 
 
-class Similarities(NamedTuple):
-    items: NDArray[np.int64]
-    rows: NDArray[np.float64]
-
-
 class ItemSimilarity:
-    """`row(item)` is an item's similarity to every item: from the index, a cache, or computed."""
+    """`row(item)` is an item's similarity to every item: stored, cached or computed.
 
-    def __init__(self, training: Training) -> None:
-        folder = training.folder
-        items, rows = map_arrays(folder, Similarities) if folder else ((), ())
-        self._stored = {int(item): row for item, row in zip(items, rows, strict=True)}
-        self._computed = lru_cache(CACHED_BYTES // (8 * len(training.items)))(
-            lambda item: _compute(training, np.array([item]))[0]
-        )
+    `fit` stores the rows that take longest to compute, which every shard would otherwise repeat.
+    """
+
+    def __init__(self, stored_bytes: int = STORED_BYTES) -> None:
+        self.stored_bytes = stored_bytes
+
+    def fit(self, training: Training) -> Self:
+        self.rows_, self.postings_ = training.rows, postings_of(training)
+        count = len(training.items)
+        products = _count_products(training.rows, np.zeros(count, np.int64))
+        dearest = np.argsort(-products, kind="stable")[: self.stored_bytes // (8 * count)]
+        items = dearest[products[dearest] >= WORTH_STORING * count]
+        self.stored_, self.places_ = self._compute(items), np.full(count, -1)
+        self.places_[items] = np.arange(len(items))
+        return self
 
     def row(self, item: int) -> NDArray[np.float64]:
-        return self._stored[item] if item in self._stored else self._computed(item)
+        place = self.places_[item]
+        return self.stored_[place] if place >= 0 else self._computed(item)
 
+    @cached_property
+    def _computed(self) -> Callable[[int], NDArray[np.float64]]:
+        remember = lru_cache(CACHED_BYTES // (8 * len(self.places_)))
+        return remember(lambda item: self._compute(np.array([item]))[0])
 
-def store_dearest_rows(training: Training, folder: Path) -> None:
-    """Save the rows that take longest to compute, which every shard would otherwise repeat."""
-    count = len(training.items)
-    products = _count_products(training.rows, np.zeros(count, np.int64))
-    dearest = np.argsort(-products, kind="stable")[: STORED_BYTES // (8 * count)]
-    items = dearest[products[dearest] >= WORTH_STORING * count]
-    save_arrays(folder, Similarities(items, _compute(training, items)))
+    def _compute(self, items: NDArray[np.int64]) -> NDArray[np.float64]:
+        postings = self.postings_
+        similarities = np.zeros((len(items), len(postings.item_norm)))
+        _fill_rows(self.rows_, postings, items, postings.start[items], similarities)
+        return similarities
 
-
-def _compute(training: Training, items: NDArray[np.int64]) -> NDArray[np.float64]:
-    similarities = np.zeros((len(items), len(training.items)))
-    postings = postings_of(training)
-    _fill_rows(training.rows, postings, items, postings.start[items], similarities)
-    return similarities
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_computed"}
 
 
 @kernel()

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.training import Rows, Training, map_arrays
+from firstrate.collaborative.training import Rows, Training
 from firstrate.jit import kernel
 from firstrate.seeds import name_keys
 
@@ -42,10 +42,9 @@ _known: WeakKeyDictionary[Training, Postings] = WeakKeyDictionary()
 
 
 def postings_of(training: Training) -> Postings:
-    """Mapped from the training's folder, or else built once. Models need not pickle them."""
+    """Built once, however many models are fitted while they are tuned."""
     if training not in _known:
-        folder = training.folder
-        _known[training] = Postings(*map_arrays(folder, Postings)) if folder else _build(training)
+        _known[training] = _build(training)
     return _known[training]
 
 

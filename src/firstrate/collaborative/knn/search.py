@@ -11,22 +11,26 @@ from firstrate.collaborative.knn.postings import FULL_SHARE, Postings
 from firstrate.collaborative.profile import Profile
 from firstrate.collaborative.training import Rows
 from firstrate.jit import kernel
-from firstrate.ranking.shortlist import (
-    GRADES_PER_UNIT,
-    beats,
-    drain,
-    grade,
-    replace_worst,
-    shortlist,
-)
+from firstrate.ranking.shortlist import beats, drain, replace_worst, shortlist
 
 Found = tuple[NDArray[np.int64], NDArray[np.float64]]
 
 # A sum of squares below this is rounding noise around a true zero.
 NOISE = 1e-18
+GRADES_PER_UNIT = 1e9
 FIRST_BLOCK, LARGEST_BLOCK = 256, 4096
 CHUNK = 256
 LARGEST_BOUND = 2**16 - 1
+
+
+@kernel()
+def grade(score: float) -> float:
+    """Nine decimals. Sums that are equal on paper must tie, whatever the order of their terms."""
+    return np.rint(score * GRADES_PER_UNIT)
+
+
+def rounded(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.rint(scores * GRADES_PER_UNIT) / GRADES_PER_UNIT
 
 
 @kernel(error_model="numpy")
@@ -38,7 +42,7 @@ def search_corated(
     It walks the ring in blocks and stops once `count` users have a similarity of 1, since nobody
     further on can beat them. That is usually soon: one shared item is enough for a 1.
     """
-    items, ratings = profile
+    items, ratings = profile.items, profile.ratings
     seats, codes, levels, means = postings.seats, postings.codes, rows.levels, postings.user_mean
     users = len(means)
     heap = shortlist(count, 0.0, np.uint64(0))
@@ -85,7 +89,7 @@ def search_corated(
             )
             defined = (own_squares > NOISE) & (other_squares > NOISE)
             if defined & beats(grade(similarity), tie, heap.grades[0], heap.ties[0]):
-                replace_worst(heap, count, similarity, tie, low + slot)
+                replace_worst(heap, count, grade(similarity), tie, low + slot, similarity)
         walked += high - low
         low, block = high % users, min(block + block // 2, LARGEST_BLOCK)
     return drain(heap)
@@ -114,7 +118,7 @@ def search_cosine(
     likeliest = shortlist(count, 0.0, np.uint64(0))
     for peak in peaks:
         if peak > likeliest.scores[0]:
-            replace_worst(likeliest, count, float(peak), np.uint64(0), 0)
+            replace_worst(likeliest, count, float(peak), np.uint64(0), 0, float(peak))
     cut = max(likeliest.scores[0], 1.0)
     for least, below in ((cut, np.inf), (1.0, cut)):
         for chunk, peak in enumerate(peaks):
@@ -127,7 +131,7 @@ def search_cosine(
                     similarity = product / (norm * postings.user_norm[seat])
                     tie = np.uint64((seat - first_seat) % users)
                     if beats(grade(similarity), tie, heap.grades[0], heap.ties[0]):
-                        replace_worst(heap, count, similarity, tie, seat)
+                        replace_worst(heap, count, grade(similarity), tie, seat, similarity)
     return drain(heap)
 
 

@@ -1,13 +1,13 @@
 """User-based nearest neighbours."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.knn.postings import postings_of
-from firstrate.collaborative.knn.search import search_corated, search_cosine
-from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.knn.postings import Postings, postings_of
+from firstrate.collaborative.knn.search import rounded, search_corated, search_cosine
+from firstrate.collaborative.profile import Profile, Recommender
 from firstrate.collaborative.training import Rows, Training
 from firstrate.errors import InputError, suggest
 from firstrate.jit import kernel
@@ -15,6 +15,7 @@ from firstrate.ranking.lists import Scored, tie_salt
 
 SIMILARITIES = ("pearson", "corated_cosine", "cosine")
 SCORINGS = ("mean", "sum")
+MAX_NEIGHBORS = 10_000
 
 
 class Neighbourhood(NamedTuple):
@@ -29,10 +30,15 @@ class Neighbourhood(NamedTuple):
     means: NDArray[np.float64]
 
 
-class UserKNN:
-    """Scores the items that the users most similar to the profile have rated."""
+class UserKNN(Recommender):
+    """Scores the items that the users most similar to the profile have rated.
 
-    def __init__(self, neighbors: int, similarity: str, scoring: str) -> None:
+    A visitor has no neighbours, and gets the most rated items.
+    """
+
+    def __init__(
+        self, neighbors: int = 25, similarity: str = "cosine", scoring: str = "sum"
+    ) -> None:
         for value, choices in ((similarity, SIMILARITIES), (scoring, SCORINGS)):
             if value not in choices:
                 raise InputError(f"kNN does not know '{value}'. {suggest(value, choices)}")
@@ -42,11 +48,18 @@ class UserKNN:
         self.similarity = similarity
         self.scoring = scoring
 
-    def fit(self, training: Training) -> Self:
-        self.training_ = training
+    @staticmethod
+    def search_space(training: Training) -> dict[str, Any]:
+        most = min(max(len(training.users), 6), MAX_NEIGHBORS)
+        return {"neighbors": {"min": 5, "max": most, "log": True}}
+
+    def fit(self, training: Training, postings: Postings | None = None) -> Self:
+        self.training_, self.postings_ = training, postings or postings_of(training)
         return self
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
+        if not len(profile.items):
+            return self.spread(self.for_visitor())
         profile = in_item_order(self.training_, profile)
         neighbourhood = self.neighbourhood(profile, tie_salt(self.training_, profile))
         return self.spread(self.scored(neighbourhood))
@@ -54,7 +67,7 @@ class UserKNN:
     def neighbourhood(self, profile: Profile, salt: int) -> Neighbourhood:
         """The neighbours of a profile that is `in_item_order`, and what they rated."""
         training = self.training_
-        rows, postings = training.rows, postings_of(training)
+        rows, postings = training.rows, self.postings_
         users = max(len(training.users), 1)
         query = rows, postings, profile, min(self.neighbors, users), salt % users
         if self.similarity == "cosine":
@@ -67,7 +80,11 @@ class UserKNN:
 
     def scored(self, neighbourhood: Neighbourhood) -> Scored:
         scores = neighbourhood.means if self.scoring == "mean" else neighbourhood.sums
-        return Scored(neighbourhood.items, scores)
+        return Scored(neighbourhood.items, rounded(scores))
+
+    def for_visitor(self) -> Scored:
+        counts = self.training_.item_counts
+        return Scored(np.arange(len(counts)), counts.astype(np.float64))
 
     def spread(self, scored: Scored) -> NDArray[np.float64]:
         """One score an item of the catalogue, with NaN for those that have none."""

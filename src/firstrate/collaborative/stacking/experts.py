@@ -77,7 +77,7 @@ class Experts:
 
     def consult(self, profile: Profile, limit: int | None = None) -> Opinion:
         """An opinion on the first `limit` items, or on all."""
-        surprises = self.norms.surprises(*profile)
+        surprises = self.norms.surprises(*profile[:2])
         posteriors = self.personas.posteriors(profile.items, surprises)
         chances = self.personas.liked[:limit] @ posteriors[0]
         head = chances[: self.reach.outputs]
@@ -100,7 +100,7 @@ class Experts:
 
     def features(self, opinion: Opinion, items: Indices) -> Floats:
         """Items x features. The first is the log-odds of the opinion's chance."""
-        (shown, ratings), surprises, posteriors, chances = opinion
+        (shown, ratings, _), surprises, posteriors, chances = opinion
         personas, count = self.personas, max(len(shown), 1)
         leniency = surprises.sum() / (count + 1.5)
         likes = (ratings >= self.relevant).astype(np.float32)

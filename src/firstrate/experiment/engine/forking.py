@@ -74,7 +74,7 @@ def _can_fork(script: Any) -> bool:
 def _shared_imports(jobs: list[Job]) -> list[str]:
     importers: Counter[str] = Counter()
     for job in jobs:
-        modules = [job.script, *job.modules, *(method.module for method in job.recipes.values())]
+        modules = [job.script, *job.modules, *(method.module for method in job.methods.values())]
         importers.update(import_closure(modules, bundle.SCRIPTS).keys() - {job.script})
     shared = [name for name, count in importers.items() if count >= FEWEST_IMPORTERS]
     # multiprocessing has each fork run the imports of the program that started Snakemake.

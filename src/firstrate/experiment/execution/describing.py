@@ -1,36 +1,48 @@
 """What the report needs to know of a study besides its scores: its users and its provenance."""
 
 import platform
+from collections import defaultdict
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from firstrate.datasets.store import Prepared
-from firstrate.files import read_json, write_json, write_parquet
+from firstrate.collaborative.training import relevance_threshold
+from firstrate.files import write_json, write_parquet
+from firstrate.safe_csv import write_csv
+from firstrate.scale import Scale
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PACKAGES = "firstrate snakemake numpy scipy pandas pyarrow scikit-learn pyscipopt numba statsmodels"
 # A finer scale is described in this many bands, not a column a level.
 MOST_LEVELS = 101
 
 
-def describe_users(
-    split: pd.DataFrame, prepared: Prepared, attributes_file: Path | None
-) -> pd.DataFrame:
-    rated = split.drop_duplicates(["user", "item"])
+class Sources(NamedTuple):
+    """What one variant was evaluated on."""
+
+    card: dict[str, Any]
+    attributes: dict[str, Any]
+    split: pd.DataFrame
+    notes: list[dict[str, Any]]
+    """The `attrs` of the steps that reordered the split."""
+
+
+def describe_users(split: pd.DataFrame, scale: Scale) -> pd.DataFrame:
+    if "until" in split:
+        rated = split[np.isinf(split["until"])]
+    else:
+        rated = split.drop_duplicates(["user", "item"]) if "role" in split else split
     by_user = rated.groupby("user")
     users = by_user["rating"].agg(ratings="size", mean="mean", std="std")
     users["attributes"] = pd.Series(dtype="Int64")
-    if attributes_file:
-        matrix, catalogue = prepared.attributes(attributes_file).matrix, pd.Index(prepared.items)
-        users["attributes"] = by_user["item"].apply(
-            lambda items: matrix[catalogue.get_indexer(items)].any(axis=0).sum()
-        )
-    scale = prepared.scale
+    # A content study has every user in every fold, with attributes of their own.
+    own = "attributes" if "attributes" in rated else "fold"
+    users[own] = by_user[own].first()
     if scale.levels > MOST_LEVELS:
         scale = scale._replace(step=scale.span / (MOST_LEVELS - 1))
     counts = np.zeros((len(users), scale.levels), np.int64)
@@ -40,29 +52,49 @@ def describe_users(
     return users.join(histogram).reset_index()
 
 
-def write_description(
-    study: dict[str, Any],
-    prepared: Prepared,
-    attributes_file: Path,
-    split_file: Path,
-    results: Path,
-) -> None:
-    content = study["protocol"] == "content"
-    users = describe_users(
-        pd.read_parquet(split_file), prepared, attributes_file if content else None
-    )
-    write_parquet(results / "users.parquet", users)
-    cells = pq.read_table(results / "fits.parquet", columns=["user", "size"])
-    counted = cells.group_by("size").aggregate([("user", "count_distinct")]).to_pydict()
-    scored = dict(zip(counted["size"], counted["user_count_distinct"], strict=True))
+def write_description(study: dict[str, Any], variants: Iterable[Sources], results: Path) -> None:
+    """`variants` follow the order of the study's. The scores are in `results` already."""
+    cells = pq.read_table(results / "fits.parquet", columns=["variant", "size", "user"])
+    counted = cells.group_by(["variant", "size"]).aggregate([("user", "count_distinct")])
+    scored = {(it["variant"], it["size"]): it["user_count_distinct"] for it in counted.to_pylist()}
+    by_dataset = "dataset" in study["settings"]["sweep"]
+    people: dict[str, pd.DataFrame] = {}
+    tables: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+    by_variant = {}
+    for (label, settings), found in zip(study["variants"], variants, strict=True):
+        dataset, scale = settings["dataset"], Scale(**found.card["scale"])
+        if dataset not in people:
+            named = {"dataset": dataset} if by_dataset else {}
+            people[dataset] = describe_users(found.split, scale).assign(**named)
+            for name, rows in found.split.attrs.get("tables", {}).items():
+                tables[name] += [named | row for row in rows]
+        for name, rows in (it for note in found.notes for it in note.get("tables", {}).items()):
+            tables[name] += [{"variant": label} | row for row in rows]
+        users, is_ranked = len(people[dataset]), "relevant_rating" in settings
+        by_variant[label] = {
+            "dataset": dataset,
+            "card": found.card,
+            "attributes": found.attributes,
+            "users": users,
+            "left_out": {size: users - scored.get((label, size), 0) for size in study["sizes"]},
+            "relevant_rating": relevance_threshold(scale, settings["relevant_rating"])
+            if is_ranked
+            else None,
+            "is_events": found.card["format"] == "events",
+            "counts": found.split.attrs.get("counts", {}),
+        }
+    write_parquet(results / "users.parquet", pd.concat(people.values(), ignore_index=True))
+    for name, rows in tables.items():
+        write_csv(results / f"{name}.csv", list(rows[0]), (row.values() for row in rows))
+    first = next(iter(by_variant.values()))
     versions = {package: metadata.version(package) for package in PACKAGES.split()}
-    facts = {
+    span = max(Scale(**it["card"]["scale"]).span for it in by_variant.values())
+    facts = {key: first[key] for key in ("dataset", "users", "left_out", "card", "attributes")} | {
         "format_version": FORMAT_VERSION,
         "variants": dict(study["variants"]),
-        "users": len(users),
-        "left_out": {size: len(users) - scored.get(size, 0) for size in study["sizes"]},
-        "card": prepared.card,
-        "attributes": read_json(attributes_file.with_suffix(".json")),
+        "by_variant": by_variant,
+        "metrics": [it | {"high": span} if it["high"] == "span" else it for it in study["metrics"]],
+        "files": [f"{it}.csv" for it in (*tables, "tuning") if (results / f"{it}.csv").exists()],
         "versions": {"python": platform.python_version()} | versions,
     }
     write_json(results / "study.json", study | facts)

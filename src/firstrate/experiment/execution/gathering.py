@@ -1,8 +1,10 @@
 """Shards to result tables, whose rows and their order do not depend on the sharding."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +13,8 @@ import pyarrow.parquet as pq
 
 from firstrate.errors import InputError
 from firstrate.files import atomic
+from firstrate.metrics import pooling_of
+from firstrate.safe_csv import write_csv
 
 CELL = pa.schema(
     {
@@ -30,6 +34,7 @@ FIT = pa.schema(
     }
 )
 LISTS = ("item", "prediction", "rating")
+TUNING = ["variant", "fold", "repeat", "method", "parameter", "value", "at_edge"]
 
 
 def read_cells(
@@ -38,6 +43,7 @@ def read_cells(
     variants: list[tuple[str, list[str]]],
     methods: list[str],
     sizes: list[int],
+    metrics: list[str],
     with_lists: bool = False,
 ) -> Iterator[pa.Table]:
     """Each variant's cells. `parts` gives each file's family, and the sizes to skip in it."""
@@ -57,16 +63,44 @@ def read_cells(
         cells = pa.concat_tables(tables, promote_options="permissive")
         cells = cells.append_column("variant", pa.repeat(label, len(cells)))
         rank = pc.index_in(cells["method"], pa.array(methods))
-        keys = cells.select(["size", "user", "fold"]).add_column(0, "method", rank)
-        yield cells.take(pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]))
+        keys = cells.select(["size", "repeat", "user", "fold"]).add_column(0, "method", rank)
+        order = pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names])
+        cells = cells.take(order)
+        for metric in metrics:
+            if pool := pooling_of(metric):
+                cells = cells.set_column(
+                    cells.column_names.index(metric), metric, _pooled(cells, metric, pool)
+                )
+        yield cells.select([*(it for it in cells.column_names if it not in metrics), *metrics])
 
 
-def write_scores(cells: Iterable[pa.Table], scores: Path, fits: Path) -> None:
-    with _appending(scores) as score_rows, _appending(fits) as fit_rows:
+def _pooled(cells: pa.Table, metric: str, pool: Callable[[Any], Any]) -> pa.Array:
+    """A metric that needs all users of a method, size and repeat, who are neighbouring rows."""
+    groups = cells.group_by(["method", "size", "repeat"], use_threads=False)
+    counts = groups.aggregate([([], "count_all")])["count_all"].to_numpy()
+    runs = zip(np.cumsum(counts) - counts, counts, strict=True)
+    return pa.array(np.concatenate([pool(cells[metric].slice(*run).to_pylist()) for run in runs]))
+
+
+def _keys(cells: pa.Table) -> pa.Table:
+    """The columns that tell cells apart. `repeat` is one only where there are several."""
+    keys = cells.select(CELL.names).cast(CELL)
+    return (
+        keys.append_column("repeat", cells["repeat"]) if pc.max(cells["repeat"]).as_py() else keys
+    )
+
+
+def write_scores(cells: Iterable[pa.Table], results: Path) -> None:
+    """Write `scores.parquet`, `fits.parquet` and, if anything was tuned, `tuning.csv`."""
+    chosen: dict[str, list[Any]] = {}
+    with (
+        _appending(results / "scores.parquet") as score_rows,
+        _appending(results / "fits.parquet") as fit_rows,
+    ):
         for table in cells:
-            cell = table.select(CELL.names).cast(CELL)
+            cell = _keys(table)
             for metric in table.column_names:
-                if metric not in (*CELL.names, *FIT.names):
+                if metric not in (*CELL.names, *FIT.names, "repeat", "tuned"):
                     named = cell.append_column("metric", pa.repeat(metric, len(cell)))
                     score_rows(named.append_column("value", table[metric].cast(pa.float64())))
             for field in FIT:
@@ -74,15 +108,21 @@ def write_scores(cells: Iterable[pa.Table], scores: Path, fits: Path) -> None:
                 column = table[field.name] if known else pa.nulls(len(cell))
                 cell = cell.append_column(field, column.cast(field.type))
             fit_rows(cell)
+            notes = table.group_by([*TUNING[:3], "tuned"], use_threads=False).aggregate([])
+            for *place, note in map(dict.values, notes.to_pylist()):
+                chosen |= {repr((place, row)): [*place, *row] for row in json.loads(note)}
+    if chosen:
+        write_csv(results / "tuning.csv", TUNING, chosen.values())
 
 
 def write_predictions(cells: Iterable[pa.Table], target: Path) -> None:
     """A row for each test item, or for each entry of a top list, with its `rank`."""
     with _appending(target) as rows:
         for table in cells:
+            keys = _keys(table)
             for batch in table.combine_chunks().to_batches(100_000):
                 owner = pc.list_parent_indices(batch["item"])
-                entries = pa.table(batch.select(CELL.names)).cast(CELL).take(owner)
+                entries = pa.table(batch.select(keys.column_names)).cast(keys.schema).take(owner)
                 entries = entries.append_column("item", batch["item"].flatten().cast(pa.string()))
                 for name in LISTS[1:]:
                     if name in batch.column_names:

@@ -22,7 +22,7 @@ from firstrate.experiment.planning.fingerprints import content_digest
 from firstrate.experiment.planning.jobs import script_fingerprint
 from firstrate.experiment.traces import tracing
 from firstrate.files import PLACERS
-from firstrate.methods.method import Recipe
+from firstrate.methods.method import Method
 
 # Snakemake itself caps only BLAS and OpenMP.
 THREAD_CAPS = ("NUMBA_NUM_THREADS", "ARROW_IO_THREADS", "POLARS_MAX_THREADS", "LOKY_MAX_CPU_COUNT")
@@ -32,7 +32,7 @@ THREAD_CAPS = ("NUMBA_NUM_THREADS", "ARROW_IO_THREADS", "POLARS_MAX_THREADS", "L
 class Task:
     settings: dict[str, Any]
     context: dict[str, Any]
-    recipes: dict[str, Recipe]
+    methods: dict[str, Method]
     key: str
     inputs: dict[str, Any]
     output: Path
@@ -47,7 +47,7 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
     """Run a script's body, imports included. With `terminal`, progress bars stay in view."""
     os.environ.update(dict.fromkeys(THREAD_CAPS, str(snakemake.threads)))
     spec = json.loads(snakemake.params.spec)
-    recipes = {name: Recipe(*fields) for name, fields in spec["recipes"].items()}
+    methods = {name: Method(*fields) for name, fields in spec["methods"].items()}
     inputs = {
         name: Path(value) if isinstance(value, str) else [Path(path) for path in value]
         for name, value in snakemake.input.items()
@@ -57,10 +57,10 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
         with _logging_to(log, [1] if terminal else [1, 2]):
             print(f"{snakemake.rule} {output}\n{json.dumps(spec['settings'])}", flush=True)
             start = perf_counter()
-            if script_fingerprint(spec["script"], spec["modules"], recipes) != spec["code"]:
+            if script_fingerprint(spec["script"], spec["modules"], methods) != spec["code"]:
                 _refuse("The code or a library")
-            with _receipted(spec, recipes, [Path(path) for path in snakemake.input]):
-                yield Task(spec["settings"], spec["context"], recipes, spec["key"], inputs, output)
+            with _receipted(spec, methods, [Path(path) for path in snakemake.input]):
+                yield Task(spec["settings"], spec["context"], methods, spec["key"], inputs, output)
                 for file, digest in spec["digests"].items():
                     if content_digest(Path(file)) != digest:
                         _refuse(file)
@@ -77,7 +77,7 @@ def running(snakemake: Any, *, terminal: bool = False) -> Iterator[Task]:
 
 @contextmanager
 def _receipted(
-    spec: dict[str, Any], recipes: dict[str, Recipe], inputs: list[Path]
+    spec: dict[str, Any], methods: dict[str, Method], inputs: list[Path]
 ) -> Iterator[None]:
     """Clear the way for the job's outputs, and record them with all that went into them."""
     for path in spec["superseded"]:
@@ -89,7 +89,7 @@ def _receipted(
     receipt.discard()
     PLACERS.update({path.absolute(): receipt.place for path in outputs})
     ignored = [*inputs, outputs[0].parent, Path(".snakemake"), bundle.SCRIPTS]
-    params = [value for method in recipes.values() for value in method.params.values()]
+    params = [value for method in methods.values() for value in method.params.values()]
     watched = tracing(Path.cwd(), ignored, params) if spec["runs_users_code"] else nullcontext([])
     with watched as trace:
         yield

@@ -16,7 +16,6 @@ class DataJobs:
     dataset: Dataset
     prepare: Job
     binarize: Job
-    prior: Job
     catalogue: Job
     card: Job
 
@@ -51,7 +50,6 @@ def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJo
         dataset,
         prepare,
         binarize,
-        prior=Job("prior", names, {"seed": seed}, both),
         catalogue=Job("catalogue", names, {"seed": seed}, both),
         card=Job("card", names, after=both),
     )

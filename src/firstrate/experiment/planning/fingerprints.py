@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from firstrate.code_digests import import_closure, module_file, source_digest
-from firstrate.errors import InputError
 from firstrate.files import cache_folder, write_text
-from firstrate.methods.method import Recipe
+from firstrate.methods.method import Method
 
 # The libraries whose releases can move a number, by import name.
 NUMERIC_LIBRARIES = {
@@ -52,12 +51,13 @@ def _code_fingerprint(modules: tuple[str, ...], folder: Path | None) -> str:
     return fingerprint(source_digest(modules, folder), {it: _version(it) for it in libraries})
 
 
-def recipe_fingerprint(recipe: Recipe) -> str:
-    modules = [recipe.module, f"{recipe.module}.{recipe.attribute}"]
-    root = _source_root(recipe)
+def method_fingerprint(method: Method) -> str:
+    modules = [method.module, f"{method.module}.{method.attribute}"]
+    root = _source_root(method)
     code = code_fingerprint(modules, root)
     libraries = _other_libraries(tuple(modules), root) if root else {}
-    return fingerprint(recipe.module, recipe.attribute, recipe.params, code, libraries)
+    what = method.module, method.attribute, method.kind, method.needs, method.expression
+    return fingerprint(what, method.params, method.tunes, method.space, code, libraries)
 
 
 @cache
@@ -71,21 +71,16 @@ def _other_libraries(modules: tuple[str, ...], root: Path) -> dict[str, str]:
     return {it: _version(it) for name in foreign for it in _distributions().get(name, [])}
 
 
-def _source_root(recipe: Recipe) -> Path | None:
+def _source_root(method: Method) -> Path | None:
     """The folder in which a user's module is looked for, to follow its edits."""
-    package = recipe.module.partition(".")[0]
-    if recipe.folder is None or package == "firstrate":
+    package = method.module.partition(".")[0]
+    if method.folder is None or package == "firstrate":
         return None
-    folder = Path(recipe.folder)
-    if module_file(recipe.module, folder):
+    folder = Path(method.folder)
+    if module_file(method.module, folder):
         return folder
     spec = find_spec(package)
-    if spec is None:
-        raise InputError(
-            f"cannot find the method {recipe.module}.{recipe.attribute}: there is no "
-            f"{package}.py in {folder}, and no installed package of that name."
-        )
-    if package in NUMERIC_LIBRARIES:
+    if spec is None or package in NUMERIC_LIBRARIES:
         return None
     root = Path(next(iter(spec.submodule_search_locations or [spec.origin or ""]))).parent
     # An installed release is known by its version, and a package under development by its source.

@@ -12,15 +12,15 @@ from firstrate.experiment.planning.fingerprints import (
     code_fingerprint,
     content_digest,
     fingerprint,
-    recipe_fingerprint,
+    method_fingerprint,
 )
-from firstrate.experiment.planning.paths import FURTHER_OUTPUTS, OUTPUT, SECOND_OUTPUT
-from firstrate.methods.method import Recipe
+from firstrate.experiment.planning.paths import FURTHER_OUTPUTS, OUTPUT, SECOND_OUTPUT, STORAGE
+from firstrate.methods.method import Method
 
 
-def script_fingerprint(script: str, modules: Iterable[str], recipes: Mapping[str, Recipe]) -> str:
-    methods = {name: recipe_fingerprint(recipe) for name, recipe in recipes.items()}
-    return fingerprint(code_fingerprint([script, *modules], bundle.SCRIPTS), methods)
+def script_fingerprint(script: str, modules: Iterable[str], methods: Mapping[str, Method]) -> str:
+    own = {name: method_fingerprint(method) for name, method in methods.items()}
+    return fingerprint(code_fingerprint([script, *modules], bundle.SCRIPTS), own)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +33,9 @@ class Job:
     after: "dict[str, Job | list[Job]]" = field(default_factory=dict)
     files: tuple[Path, ...] = ()
     """The files that it reads and that no rule makes."""
-    recipes: dict[str, Recipe] = field(default_factory=dict)
+    methods: dict[str, Method] = field(default_factory=dict)
     modules: tuple[str, ...] = ()
     """Modules that the script loads by name, which its imports do not show."""
-    flavour: str = ""
-    """Which script, for a rule that has several."""
     context: dict[str, Any] = field(default_factory=dict)
     """Told to the script too, but with no effect on the result."""
     cells: int = 0
@@ -45,11 +43,11 @@ class Job:
 
     @property
     def script(self) -> str:
-        return f"{self.rule}_{self.flavour}" if self.flavour else self.rule
+        return "step" if self.rule in STORAGE else self.rule
 
     @cached_property
     def code(self) -> str:
-        return script_fingerprint(self.script, self.modules, self.recipes)
+        return script_fingerprint(self.script, self.modules, self.methods)
 
     @cached_property
     def digests(self) -> dict[str, str]:
@@ -79,10 +77,7 @@ class Job:
 
     @property
     def runs_users_code(self) -> bool:
-        return any(
-            method.folder is not None and method.module.partition(".")[0] != "firstrate"
-            for method in self.recipes.values()
-        )
+        return any(it.folder is not None and not it.is_ours for it in self.methods.values())
 
     @property
     def parents(self) -> "list[Job]":
@@ -97,7 +92,7 @@ class Job:
 
     def spec(self, **paths: list[Path]) -> str:
         """All that the script needs besides Snakemake's inputs and outputs."""
-        fields = ("settings", "context", "recipes", "script", "modules", "code", "digests", "key")
+        fields = ("settings", "context", "methods", "script", "modules", "code", "digests", "key")
         facts = ("is_published", "runs_users_code")
         return canonical({it: getattr(self, it) for it in (*fields, *facts)} | paths)
 

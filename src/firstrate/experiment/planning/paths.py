@@ -4,6 +4,8 @@ A path with `{key}` is an intermediate, and holds the fingerprint of all that it
 other outputs are published: they have fixed names, and are remade when their fingerprint changes.
 """
 
+from typing import NamedTuple
+
 OUTPUT = {
     "fetch": "data/raw/{key}/{filename}",
     "prepare": "data/prepared/{dataset}/{key}",
@@ -33,10 +35,28 @@ SECOND_OUTPUT = {
 }
 # Snakemake is not told of these, so a job may leave them out.
 FURTHER_OUTPUTS = {
-    "describe": (
-        "results/{study}/periods.csv",
-        "results/{study}/questions.csv",
-        "results/{study}/tuning.csv",
-    ),
+    "gather": ("results/{study}/tuning.csv",),
+    "describe": ("results/{study}/periods.csv", "results/{study}/questions.csv"),
     "report": ("reports/answer.txt",),
+}
+
+
+class Storage(NamedTuple):
+    """The functions for a step's result, by name, so that a job imports only its own."""
+
+    read: str
+    write: str
+
+
+_FILES = "firstrate.experiment.execution.step_files"
+_TABLE = Storage(f"{_FILES}:read_table", f"{_FILES}:write_table")
+STORAGE = {
+    "prior": Storage("firstrate.content.prior:read_priors", "firstrate.content.prior:write_priors"),
+    "split": _TABLE,
+    "order": _TABLE,
+    "index": Storage(
+        "firstrate.collaborative.index:read_index", "firstrate.collaborative.index:write_index"
+    ),
+    "train": Storage(f"{_FILES}:read_model", f"{_FILES}:write_model"),
+    "evaluate": _TABLE,
 }

@@ -29,7 +29,7 @@ class Plan:
             for name, dataset in config.datasets.items()
         }
         self.studies = {
-            name: plan_study(study, experiment, self.datasets[study.settings.dataset], locate)
+            name: plan_study(study, experiment, self.datasets, locate)
             for name, study in experiment.studies.items()
         }
         results = [job for study in self.studies.values() for job in study.published]
@@ -120,9 +120,10 @@ class Plan:
             cells = sum(shard.cells for shard in to_do)
             factors = {
                 "methods": len(study.methods),
-                "sizes": len(settings.sizes),
+                "sizes": len(settings.study_sizes),
                 "users": settings.users,
                 "folds": settings.folds,
+                "repeats": settings.repeats,
                 "variants": len(study.variants),
             }
             shape = " x ".join(f"{n} {what}" for what, n in factors.items() if n != 1)

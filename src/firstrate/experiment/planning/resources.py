@@ -23,12 +23,12 @@ MEGABYTES = {
     "binarize": Need(1000, ratings=40, items=10),
     "prior": Need(1000, ratings=120, items=10),
     "catalogue": Need(1000, ratings=120, items=10),
-    "split": Need(1000, ratings=35, items=3),
-    "order": Need(1000, items=3),
-    "index": Need(1000, ratings=50, items=10),
-    "train": Need(3000, ratings=50, items=30),
+    "split": Need(1000, ratings=70, items=3),
+    "order": Need(1000, ratings=50, items=3),
+    "index": Need(1000, ratings=60, items=10),
+    "train": Need(3000, ratings=70, items=30),
     "evaluate": Need(1000, ratings=35, cells=1000, items=10),
-    "describe": Need(1000, cells=100, items=3),
+    "describe": Need(1000, ratings=50, cells=100, items=3),
 }
 OTHER_MEGABYTES = Need(1000, cells=1200)
 MINUTES = {
@@ -50,7 +50,7 @@ def megabytes(plan: Plan, job: Job, attempt: int) -> int:
 
 def minutes(plan: Plan, job: Job, attempt: int) -> int:
     # A cell under Given-N walks through the ratings; the estimates hold for about ten million.
-    slowdown = 1 + _data_size(plan, job)[0] / 10 if job.flavour != "content" else 1
+    slowdown = 1 + _data_size(plan, job)[0] / 10 if "training" in job.after else 1
     need = _amount(MINUTES.get(job.rule, OTHER_MINUTES), plan, job)
     return ceil((need + 10 * slowdown * job.seconds / 60) * 2 ** (attempt - 1))
 
@@ -72,7 +72,8 @@ def _attribute_megabytes(plan: Plan, job: Job) -> float:
 def _data_size(plan: Plan, job: Job) -> tuple[float, float]:
     """Millions of ratings and thousands of items, as far as they are known by now."""
     study = plan.experiment.studies.get(job.names.get("study", ""))
-    data = plan.datasets.get(study.settings.dataset if study else job.names.get("dataset", ""))
+    main = next(iter(study.variants.values())).settings.dataset if study else ""
+    data = plan.datasets.get(job.names.get("dataset", main))
     if data is None:
         return 0, 0
     card = plan.locate(data.prepare.output) / "card.json"

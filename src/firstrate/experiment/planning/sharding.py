@@ -39,7 +39,7 @@ def shard_of(family: Job, users: int, sizes: str, shard: int, shards: int) -> Jo
     return replace(
         family,
         names=family.names | {"sizes": sizes, "shard": str(shard), "shards": str(shards)},
-        context={"sizes": listed, "shard": shard, "shards": shards},
+        context=family.context | {"sizes": listed, "shard": shard, "shards": shards},
         cells=family.cells * share,
         seconds=family.seconds * share,
     )

@@ -2,20 +2,17 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from firstrate.content.asking import order
 from firstrate.content.prior import CrossFitted
-from firstrate.datasets.data import Texts
+from firstrate.datasets.data import Data
 
 
 def reorder(
-    split: pd.DataFrame,
-    strategy: str,
-    items: Texts,
-    attributes: NDArray[np.uint8],
-    priors: CrossFitted | None,
+    data: Data, split: pd.DataFrame, strategy: str, priors: CrossFitted | None = None
 ) -> pd.DataFrame:
+    data = data.established()
+    items, attributes = data.items, data.attributes.matrix
     # The ratings are left behind here, so no strategy can see one.
     samples = split[["user", "fold", "position"]].assign(
         row=pd.Index(items).get_indexer(split["item"])

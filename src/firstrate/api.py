@@ -1,0 +1,80 @@
+"""The Python interface. Nothing here leaves a file in the working folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from firstrate.config.datasets import Dataset
+from firstrate.config.validation import validate
+from firstrate.datasets.data import Data
+from firstrate.errors import InputError
+
+if TYPE_CHECKING:
+    from firstrate.result import Result
+
+
+def load(
+    name: str | None = None, /, *, config: str | Path | None = None, seed: int = 0, **keys: Any
+) -> Data:
+    """A data set: `"demo"`, one that `config` names, or the keys of one.
+
+    `ratings`, `events` and `items` may be paths or data frames.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"user": ["ann", "bob"], "item": ["tea", "tea"], "rating": [5, 3]})
+    >>> load(format="table", ratings=frame, scale=(1, 5, 1))
+    <Data: 2 ratings, 2 users, 1 items, 0 attributes, no times>
+    """
+    from firstrate.datasets.loading import load_data
+
+    if name is None and config is None:
+        return load_data(validate(Dataset, keys, folder=Path.cwd()), Path.cwd(), seed)
+    from firstrate.experiment.loading import find_config, load_experiment
+
+    experiment = load_experiment(
+        find_config(str(config or ("demo" if name == "demo" else "config.yaml")))
+    )
+    settings = experiment.dataset(name)[1]
+    if keys:
+        settings = validate(
+            Dataset, settings.model_dump(exclude_unset=True) | keys, folder=Path.cwd()
+        )
+    return load_data(settings, experiment.folder, experiment.config.seed if config else seed)
+
+
+def evaluate(
+    data: Data | Mapping[str, Data],
+    protocol: str,
+    methods: Any,
+    *,
+    seed: int = 0,
+    cores: int | None = None,
+    **keys: Any,
+) -> "Result":
+    """Run a study, whose other keys are those of the config. Its tables equal the workflow's.
+
+    `methods` is a list of names, or maps names to built-in names, classes, instances or entries
+    such as `{"class": "ease", "params": {...}}`. A metric may be a function, and `ask` a strategy
+    object. With a mapping of data sets, the study is swept over them.
+    """
+    from firstrate.experiment.arguments import study_of
+    from firstrate.experiment.in_memory import run_study
+    from firstrate.result import Result
+
+    datasets = dict(data) if isinstance(data, Mapping) else {"data": data}
+    if not datasets or not all(isinstance(it, Data) for it in datasets.values()):
+        raise InputError(
+            "evaluate needs a data set from firstrate.load(...), or a mapping of them."
+        )
+    study = study_of(datasets, protocol, methods, keys)
+    with TemporaryDirectory(prefix="firstrate-") as scratch:
+        run_study(study, datasets, seed, cores, Path(scratch))
+        return Result(Path(scratch))
+
+
+def load_results(folder: str | Path) -> "Result":
+    """A study that the workflow ran, from its folder under `results/`."""
+    from firstrate.result import Result
+
+    return Result(Path(folder))

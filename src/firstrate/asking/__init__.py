@@ -1,0 +1,1 @@
+"""Which items to ask a newcomer about."""

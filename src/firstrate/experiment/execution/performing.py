@@ -1,0 +1,32 @@
+"""Calling a step's function, in the same way for the workflow and for `evaluate`."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+from firstrate.methods.method import Method
+
+
+def function_named(work: str) -> Any:
+    module, _, name = work.partition(":")
+    return getattr(import_module(module), name)
+
+
+def perform(
+    work: str,
+    settings: Mapping[str, Any],
+    inputs: Mapping[str, Any],
+    methods: Mapping[str, Method],
+    sizes: list[int] | None = None,
+    shard: int = 1,
+    shards: int = 1,
+) -> Any:
+    """An `evaluate` step also gets its `sizes`, and one of `shards` equal blocks of the users."""
+    arguments = {**settings, **inputs} | ({"methods": methods} if methods else {})
+    if "fold" in settings and (split := inputs.get("split")) is not None:
+        arguments["split"] = split[split["fold"] == settings["fold"]]
+    if shards > 1:
+        split = arguments["split"]
+        users = sorted(split["user"].unique())[shard - 1 :: shards]
+        arguments["split"] = split[split["user"].isin(users)]
+    return function_named(work)(**arguments | ({} if sizes is None else {"sizes": sizes}))

@@ -1,0 +1,5 @@
+"""The protocols by name. A new one is a file and an entry here."""
+
+from firstrate.protocols import arrivals, content, given_n, interview
+
+PROTOCOLS = {it.PROTOCOL.name: it.PROTOCOL for it in (arrivals, interview, given_n, content)}
