@@ -57,6 +57,8 @@ def made_up_tables(users=60, items=40):
     user, item = np.nonzero(rng.random((users, items)) < 0.5)
     stars = np.clip(np.round(liking[user, item] + rng.normal(0, 0.5, len(user))), 1, 5)
     ratings = pd.DataFrame({"user": [f"u{u}" for u in user], "item": item, "rating": stars})
+    # Users come a day apart, and each stays for some days.
+    ratings["timestamp"] = 1_600_000_000 + 86_400 * user + rng.integers(0, 500_000, len(user))
     catalogue = pd.DataFrame(flags.astype(int), columns=list("abcdef"))
     return ratings, catalogue.assign(item=range(items), title=[f"Film {i}" for i in range(items)])
 
