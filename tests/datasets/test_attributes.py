@@ -22,7 +22,7 @@ def test_flags(tmp_path, cells):
 
 
 def test_categories_and_lists(tmp_path):
-    found = column(tmp_path, ["x", "y | X", "", "(no genres listed)"])
+    found = column(tmp_path, ["x", "y | X.", "", "(no genres listed)"])
     assert found == [{"c=x"}, {"c=x", "c=y"}, set(), set()]
 
 

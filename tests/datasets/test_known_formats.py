@@ -246,3 +246,10 @@ def test_an_item_list_from_a_spreadsheet(tmp_path):
     assert run(tmp_path, **keys, item_list="list.csv").ratings == {("1", "19"): 4}
     with pytest.raises(InputError, match=r"none\.csv lists no items"):
         run(tmp_path, **keys, item_list="none.csv")
+
+
+def test_ml_10m_has_half_stars_in_the_layout_of_ml_1m(tmp_path):
+    whole = "".join(f"{user}::19::4::5\n" for user in range(2000))
+    files = {"ml-10M100K/ratings.dat": f"{whole}7::7::0.5::6\n"}
+    result = run(write(tmp_path, {"a.zip": zipped(files)}), format="movielens", source="a.zip")
+    assert (result.ratings["7", "7"], result.data.scale) == (0.5, (0.5, 5, 0.5))

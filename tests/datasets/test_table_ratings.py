@@ -175,9 +175,9 @@ def test_one_workbook_may_hold_ratings_and_items(tmp_path):
 
 
 def test_a_western_letter_far_into_the_file_is_decoded(tmp_path):
-    filler = "".join(f"user{number},1,3\n" for number in range(10_000))
-    result = run_table(tmp_path, f"user,item,rating\n{filler}Hélène Müller,1,4\n".encode("cp1252"))
-    assert result.ratings["Hélène Müller", "1"] == 4
+    filler = "".join(f"{number},The Film of the Year\n" for number in range(2, 10_000))
+    items = f"item,title\n{filler}1,Hélène Müller\n".encode("cp1252")
+    assert run_table(tmp_path, "a,1,3\n", items).titles == {"1": "Hélène Müller"}
 
 
 def test_titles_survive_a_locale_that_is_not_utf8(tmp_path):

@@ -156,12 +156,14 @@ def _usual_titles(items: Cells, titles: Cells, asked_for: bool) -> dict[str, str
     """Each item's most frequent title. A column that keeps changing holds headlines, not titles."""
     if len(titles.codes) != len(items.codes):
         return {}
-    keys = (items.codes.astype(np.int64) << 32 | titles.codes)[~titles.empty()]
+    spaced = Cells.of([" ".join(text.split()) for text in titles.texts.to_pylist()])
+    keys = (items.codes.astype(np.int64) << 32 | spaced.codes[titles.codes])[~titles.empty()]
     keys, counts = np.unique(keys, return_counts=True)
     order = np.lexsort((-counts, keys >> 32))
     rows, firsts = np.unique(keys[order] >> 32, return_index=True)
-    if not asked_for and counts[order[firsts]].sum() < 0.9 * counts.sum():
+    # Of the rows after each item's first, most must repeat its usual title.
+    if not asked_for and 2 * (counts[order[firsts]] - 1).sum() < counts.sum() - len(rows):
         return {}
-    texts = titles.texts.take(keys[order[firsts]] & 0xFFFFFFFF).to_pylist()
+    texts = spaced.texts.take(keys[order[firsts]] & 0xFFFFFFFF).to_pylist()
     ids = items.texts.take(rows).to_pylist()
-    return {item: " ".join(text.split()) for item, text in zip(ids, texts, strict=True)}
+    return dict(zip(ids, texts, strict=True))

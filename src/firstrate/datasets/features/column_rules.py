@@ -1,6 +1,7 @@
 """How a column of a user's items file becomes attributes, by what it holds."""
 
 import re
+import unicodedata
 from itertools import pairwise
 
 import numpy as np
@@ -43,7 +44,7 @@ def column_pairs(
         return None, "left out, as it holds addresses"
     numbers = max((_numbers(given, point) for point in ".,"), key=len)
     strays = [text for text in given if text not in numbers]
-    if not is_id and (not strays or (len(strays) <= len(given) / 4 and len(given) > settings.bins)):
+    if not is_id and (not strays or (len(strays) <= len(given) / 4 and len(given) >= settings.bins)):
         count = sum(counts[text] for text in strays)
         remark = f"; cells that are none, such as {quoted(strays[0])}: {count:,}" if count else ""
         return _binned(name, field, numbers, settings.bins), f"numbers in bins{remark}"
@@ -57,11 +58,16 @@ def column_pairs(
     entries = sum(counts[text] * len(some) for text, some in values.items())
     if not asked_for and len(distinct) > max(_MANY_VALUES, 0.9 * entries):
         return None, "left out, as nearly every item has a value of its own"
-    spellings = {one.casefold(): one for one in sorted(distinct)}  # Red and red are one.
+    spellings = {_folded(one): one for one in sorted(distinct, key=lambda it: (-len(it), it))}
     named = {
-        text: [f"{name}={spellings[it.casefold()]}" for it in some] for text, some in values.items()
+        text: [f"{name}={spellings[_folded(it)]}" for it in some] for text, some in values.items()
     }
     return spread(field, lambda text: named.get(text, ())), "categories"
+
+
+def _folded(value: str) -> str:
+    """Red, red and red. are one category."""
+    return unicodedata.normalize("NFKC", value).casefold().rstrip(".")
 
 
 def _numbers(texts: list[str], point: str) -> dict[str, float]:

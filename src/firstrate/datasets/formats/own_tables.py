@@ -103,7 +103,7 @@ class _Reader:
         return found[0]
 
     def _batches(self, tables: Iterator[RawTable]) -> Iterator[Batch]:
-        dataset, successes, count = self._dataset, 0, 0
+        dataset, outcomes, count = self._dataset, set(), 0
         for count, table in enumerate(tables, 1):
             layout = self._first if count == 1 else self._part_layout(table)
             roles = {role: layout.roles[role] for role in self._needed}
@@ -126,14 +126,14 @@ class _Reader:
                 cells = batch.columns[: len(roles)]
                 if self._is_events:
                     liked = meeting(batch, dataset.liked, len(roles) + len(dataset.keep))
-                    successes += int(liked.sum())
+                    outcomes |= {bool(liked.any())} if len(liked) else set()
                     cells.insert(2, Cells(_EVENT_VALUES, liked.astype(np.int32)))
                 yield batch._replace(columns=cells)
             if count == 1:
                 taken = [*(roles | layout.roles).items(), *tested]
                 self.source.tables.insert(0, table.described(layout, taken))
         self.source.tables[0]["parts"] = count
-        if dataset.liked and not successes:
+        if outcomes == {False}:
             raise InputError(
                 f"liked: no event of {self.source.label} that is kept meets it. Correct its values."
             )
