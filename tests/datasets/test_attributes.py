@@ -49,7 +49,7 @@ def test_text_among_numbers_is_counted(tmp_path):
     result = run_table(tmp_path, ratings(5), items, attributes={"bins": 2})
     assert (result.attributes["1"], result.attributes["5"]) == ({"c=2 to 3"}, set())
     assert result.summary["columns"] == [
-        ["c", "numbers in bins; cells that are none, such as 'about 6': 1"]
+        ["c", "numbers in bins; stray cells, such as 'about 6': 1"]
     ]
 
 

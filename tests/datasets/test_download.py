@@ -4,11 +4,13 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+import requests
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets.download import RETRIES, fetch
 from firstrate.datasets.releases import Download, download_of
 from firstrate.errors import InputError
+from firstrate.experiment.planning.data_jobs import plan_dataset
 
 CONTENT = bytes(range(256)) * 40
 CHECKSUM = f"md5:{hashlib.md5(CONTENT).hexdigest()}"
@@ -105,3 +107,18 @@ def test_the_address_and_checksum_can_be_overridden():
 def test_an_unverifiable_download_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
         download_of(Dataset(format="yelp", **keys))
+
+
+def test_a_certificate_failure_has_its_own_message(server, cached, tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise requests.exceptions.SSLError("certificate has expired")
+
+    monkeypatch.setattr(requests, "get", refuse)
+    with pytest.raises(InputError, match=f"certificate could not be verified.*put it at {cached}"):
+        fetch(server.download, tmp_path / "data.zip")
+
+
+def test_another_checksum_of_a_local_archive_is_another_job(tmp_path):
+    (tmp_path / "a.zip").write_bytes(CONTENT)
+    datasets = [Dataset(format="yelp", source="a.zip", checksum=it) for it in (None, CHECKSUM)]
+    assert len({plan_dataset("d", dataset, tmp_path, 0).prepare.key for dataset in datasets}) == 2

@@ -34,6 +34,9 @@ CHANGES = [
         (f"{MINE}.columns.{column}", "x", ALL)
         for column in ("user", "item", "rating", "timestamp", "title", "attribute", "weight")
     ],
+    (f"{MINE}.unrated", [0], ALL),
+    (f"{MINE}.keep", {"a": [1]}, ALL),
+    (f"{MINE}.attributes.words", 9, ATTRIBUTES),
     (f"{MINE}.encoding", "utf-8", ALL),
     (f"{MINE}.separator", ",", ALL),
     (f"{MINE}.sheet", "x", ALL),
@@ -55,6 +58,8 @@ CHANGES = [
     ("datasets.release.source", "ml-100k", {"fetch", "prepare release"}),
     ("datasets.release.checksum", "md5:" + "0" * 32, {"fetch", "prepare release"}),
     ("datasets.release.url", "http://localhost/ml-1m.zip", set()),
+    ("datasets.log.events", "places.zip", {"prepare log"}),
+    ("datasets.log.liked", {"a": [1]}, {"prepare log"}),
     ("datasets.places.category", "Bars", {"prepare places"}),
     ("methods.own.class", "own.Other", {"own"}),
     ("methods.own.params", {"alpha": 2}, {"own"}),
@@ -104,6 +109,7 @@ def full(project):
     project.set("methods.own", {"class": "own.Own"})
     project.set("datasets.twin", project.config["datasets"]["mine"] | {"min_item_ratings": 3})
     project.set("datasets.release", {"format": "movielens", "source": "ml-1m"})
+    project.set("datasets.log", {"format": "events", "events": "other.csv"})
     project.set("datasets.places", {"format": "yelp", "source": "places.zip"})
     return project.set("studies.taste.methods", CONTENT).set("studies.lists.methods", GIVEN_N)
 
@@ -190,7 +196,7 @@ def test_a_packages_own_file_and_our_public_names_count(tmp_path):
         ("collaborative/newcomer.py", {"newcomer", "train newcomer"}),
         ("collaborative/popular.py", {"popular"}),
         ("collaborative/grid.py", EXPANSIONS),
-        ("datasets/yelp.py", {"prepare places"}),
+        ("datasets/formats/yelp.py", {"prepare places"}),
         ("report/pages.py", set()),
     ],
 )

@@ -1,6 +1,6 @@
 """From a prepared folder's item descriptions to binary attributes."""
 
-from collections.abc import Iterator
+import re
 from pathlib import Path
 
 import numpy as np
@@ -33,8 +33,13 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
             "attributes.columns applies to an items file that has a column for each attribute. "
             "Choose attributes by name with `attributes.include`."
         )
-    columns: list[tuple[str, str]] = []
-    kind, found = _attributes(descriptions, prepared, settings, columns)
+    kind, found = _attributes(descriptions, settings)
+    columns = _columns(descriptions, settings) if kind == "table" else {}
+    found += [pairs for pairs, _ in columns.values() if pairs]
+    has_years = any(re.search("(?i)year|decade", name) for name in descriptions.names)
+    is_wide = kind == "table" and descriptions.names != [NAMED_ATTRIBUTES]
+    if is_wide and settings.decades and settings.columns is None and not has_years:
+        found += _decades_in_titles(prepared)
     names, rows, codes = _united(found)
     counts = np.bincount(codes, minlength=len(names))
     keep = (counts >= settings.min_items) & _included(names, kind, settings)
@@ -49,27 +54,18 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
         "items": len(prepared.items),
         "mean_per_item": len(rows) / described if described else 0.0,
         "coverage": sorted(coverage, key=lambda entry: -entry[1]),
-        "columns": columns,
-        "skipped_columns": [name for name, how in columns if how.startswith("left out")],
+        "columns": [(name, how) for name, (_, how) in columns.items()],
+        "skipped_columns": [name for name, (pairs, _) in columns.items() if not pairs],
     }
-    table = pa.table(
-        {
-            "item": pa.array(prepared.items, pa.string()).take(rows),
-            "attribute": pa.array(names, pa.string()).take(codes),
-        }
-    )
+    items, attributes = (pa.array(it, pa.string()) for it in (prepared.items, names))
+    table = pa.table({"item": items.take(rows), "attribute": attributes.take(codes)})
     with atomic(folder) as scratch:
         scratch.mkdir()
         pq.write_table(table, scratch / "attributes.parquet")
         write_json(scratch / "attributes.json", summary)
 
 
-def _attributes(
-    descriptions: Descriptions,
-    prepared: Prepared,
-    settings: Attributes,
-    columns: list[tuple[str, str]],
-) -> tuple[str, list[Pairs]]:
+def _attributes(descriptions: Descriptions, settings: Attributes) -> tuple[str, list[Pairs]]:
     if descriptions.kind == "movies":
         # Films outside the genome stay undescribed: genres would put them in another space.
         for _, field in descriptions.fields(["genome"] * settings.genome):
@@ -83,44 +79,28 @@ def _attributes(
         else rules.weighted(field, settings.threshold)
         for _, field in descriptions.fields([NAMED_ATTRIBUTES])
     ]
-    if descriptions.kind == "table":
-        found += _table_attributes(descriptions, prepared, settings, columns)
     return descriptions.kind, found
 
 
-def _table_attributes(
-    descriptions: Descriptions,
-    prepared: Prepared,
-    settings: Attributes,
-    columns: list[tuple[str, str]],
-) -> Iterator[Pairs]:
-    asked_for = settings.columns is not None
-    known = list(filter(None, descriptions.names))
-    names = (
-        known if settings.columns is None else [TYPE_SUFFIX.sub("", it) for it in settings.columns]
-    )
-    for name in sorted(set(names).difference(known)):
+def _columns(table: Descriptions, settings: Attributes) -> dict[str, tuple[Pairs | None, str]]:
+    known, chosen = list(filter(None, table.names)), settings.columns
+    names = known if chosen is None else [TYPE_SUFFIX.sub("", name) for name in chosen]
+    if unknown := set(names).difference(known):
+        advice = suggest(min(unknown), known) if known else "Choose with `attributes.include`."
         raise InputError(
-            f"attributes.columns: the items file has no column '{name}' to describe items with. "
-            f"{suggest(name, known) if known else 'Choose by name with `attributes.include`.'}"
+            f"attributes.columns: the items file has no column '{min(unknown)}' to describe items "
+            f"with. {advice}"
         )
     names = [name for name in names if settings.genres or name.lower() not in ("genre", "genres")]
-    for name, field in descriptions.fields(names):
-        pairs, how = column_pairs(name, field, settings, asked_for)
-        columns.append((name, how))
-        if pairs:
-            yield pairs
-    has_years = any(word in name.lower() for name in names for word in ("year", "decade"))
-    if (
-        settings.decades
-        and not asked_for
-        and not has_years
-        and descriptions.names != [NAMED_ATTRIBUTES]
-    ):
-        rows = np.flatnonzero(prepared.listed() | ~prepared.listed().any()).astype(np.int32)
-        years = Cells.of([year_in(title) for title in prepared.titles[rows]])
-        if years.empty().mean() < 0.5:
-            yield rules.spread(Field(rows, years, np.empty(0, np.float32)), rules.decade)
+    return {name: column_pairs(name, field, settings) for name, field in table.fields(names)}
+
+
+def _decades_in_titles(prepared: Prepared) -> list[Pairs]:
+    listed = prepared.listed()
+    rows = np.flatnonzero(listed | ~listed.any()).astype(np.int32)
+    years = Cells.of([year_in(title) for title in prepared.titles[rows]])
+    field = Field(rows, years, np.empty(0, np.float32))
+    return [rules.spread(field, rules.decade)] if years.empty().mean() < 0.5 else []
 
 
 def _united(found: list[Pairs]) -> tuple[list[str], Codes, Codes]:

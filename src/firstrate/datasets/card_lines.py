@@ -25,7 +25,7 @@ def card_lines(card: dict[str, Any]) -> list[str]:
 
 def table_line(table: dict[str, Any]) -> str:
     more = table.get("parts", 1) - 1
-    facts = [table["encoding"], not table["has_header"] and "no header, so read by position"]
+    facts = [table["encoding"], "no header, so read by position" * (not table["has_header"])]
     name = table["file"] if table["file"].isprintable() else repr(table["file"])
     remark = ", ".join(filter(None, facts))
     return name + f" and {more:,} more parts" * bool(more) + f" ({remark})" * bool(remark)

@@ -54,7 +54,7 @@ def read_own_ratings(given: Path | Any) -> OwnRatings:
         roles, batches = {"item": 0}, iter([_plain_list(table)])
     lines, clock = [np.empty(0, np.int64)], Clock()
     columns = {role: Vocabulary() for role in roles}
-    for batch in batches:
+    for batch in (batch for batch in batches if len(batch.lines)):
         lines.append(np.asarray(batch.lines, np.int64))
         clock.add(batch)
         for column, cells in zip(columns.values(), batch.columns, strict=True):

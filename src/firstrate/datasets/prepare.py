@@ -1,7 +1,6 @@
 """From a data set's own files to the prepared folder that `store` reads."""
 
 import hashlib
-from collections import Counter
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -41,7 +40,7 @@ def prepare(
     source: Source = import_module(releases.reader_of(dataset)).read(dataset, files)
     read, scale = collect(source, dataset), scale_of(source, dataset)
     found = (len(read.rows.user), len(read.users), len(read.items))
-    listing, changes = source.listing(), Counter(read.skipped)
+    listing, changes = source.listing(), source.skipped
     rows_read = found[0] + changes.total()
     read = select_items(read, listing, dataset, seed, changes)
     with atomic(folder) as scratch:

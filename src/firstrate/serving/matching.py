@@ -101,9 +101,9 @@ class Matcher:
                 f"{own.label}: an item that has several ratings and no clear times gets their mean."
             )
         order = np.lexsort((merged.rows, merged.times, merged.ratings.user))
-        user, item, value = (column[order] for column in merged.ratings)
+        user, item, value = merged.ratings
         starts = np.searchsorted(user, np.arange((1 if users is None else len(users)) + 1))
-        return People(users, starts, item.astype(np.int64), as_written(value))
+        return People(users, starts, item[order].astype(np.int64), as_written(value[order]))
 
     def _items_of(self, own: OwnRatings, distinct: pd.DataFrame, note: Note) -> list[int]:
         """The row of each distinct id and title, or -1."""
@@ -122,7 +122,8 @@ class Matcher:
         by_id = sum(row is not None and not match.rows for row, match in readings)
         by_title = sum(row is None and bool(match.rows) for row, match in readings)
         familiar = set(self._order[:FAMILIAR].tolist())
-        chosen, remarks, problems = [], [], []
+        problems: list[str] = []
+        chosen, remarks = [], []
         for at, text, (row, match) in zip(distinct.index, texts, readings, strict=True):
             options = ([] if row is None else [row]) + match.rows
             if row is not None and match.rows and bool(by_id) != bool(by_title):

@@ -14,17 +14,7 @@ from firstrate.config.datasets import ANY_STEPS, Dataset
 from firstrate.datasets.cleaning.times import Clock
 from firstrate.datasets.data import Ratings, Times
 from firstrate.datasets.formats.source import Source
-from firstrate.datasets.tabular.cells import (
-    MISSING,
-    NO,
-    YES,
-    Batch,
-    Cells,
-    Vocabulary,
-    joined,
-    number,
-    quoted,
-)
+from firstrate.datasets.tabular.cells import MISSING, NO, YES, Batch, Cells, Vocabulary, number
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 
@@ -42,7 +32,6 @@ class Collected(NamedTuple):
     times_problem: str
     first_undated: str
     titles: dict[str, str]
-    skipped: Counter[str]
 
 
 def scale_of(source: Source, dataset: Dataset) -> Scale:
@@ -50,13 +39,8 @@ def scale_of(source: Source, dataset: Dataset) -> Scale:
 
 
 def collect(source: Source, dataset: Dataset) -> Collected:
-    users, items, titles, clock = (
-        Vocabulary(),
-        Vocabulary(),
-        Vocabulary(),
-        Clock(dataset.date_format),
-    )
-    values, skipped = [], Counter[str]()
+    users, items, titles = Vocabulary(), Vocabulary(), Vocabulary()
+    clock, values, skipped = Clock(dataset.date_format), bytearray(), source.skipped
     is_events = dataset.format == "events"
     unrated = [str(it).lower() for it in dataset.unrated]
     for whole in source.ratings:
@@ -66,13 +50,14 @@ def collect(source: Source, dataset: Dataset) -> Collected:
         if not usable.any():
             continue
         batch = whole.take(usable)
-        values.append(value[usable])
-        for vocabulary, cells in zip((users, items, titles), batch.columns[:2] + batch.columns[3:]):  # noqa: B905
-            vocabulary.add(cells)
+        values += value[usable].data
+        users.add(batch.columns[0])
+        items.add(batch.columns[1])
+        if batch.columns[3:]:
+            titles.add(batch.columns[3])
         if source.has_times:
             clock.add(batch)
-    skipped.update(source.skipped)
-    if not sum(map(len, values)):
+    if not values:
         noun = "events" if is_events else "ratings"
         reasons = "".join(f" {n:,} rows {reason}." for reason, n in skipped.items() if n)
         raise InputError(f"{source.label} holds no {noun}.{reasons or ' It has only a header.'}")
@@ -80,11 +65,9 @@ def collect(source: Source, dataset: Dataset) -> Collected:
     for cells in user, item:
         _refuse_rounded(cells, source.label)
     times, problem = clock.finish() if source.has_times else (None, "")
-    rows = Ratings(user.codes, item.codes, joined(values))
+    rows = Ratings(user.codes, item.codes, np.frombuffer(values, np.float32))
     named = _usual_titles(item, titles.finish(), dataset.columns.title is not None)
-    return Collected(
-        user.texts, item.texts, rows, times, problem, clock.first_missing, named, skipped
-    )
+    return Collected(user.texts, item.texts, rows, times, problem, clock.first_missing, named)
 
 
 def _ratings(batch: Batch, unrated: np.ndarray, skipped: Counter[str]) -> np.ndarray:
@@ -95,7 +78,7 @@ def _ratings(batch: Batch, unrated: np.ndarray, skipped: Counter[str]) -> np.nda
         row = int(np.argmax(nameless))
         lacks, has = ("user", item) if no_user[row] else ("item", user)
         raise InputError(
-            f"{batch.place(row)}: the row with {quoted(has.text(row) or rating.text(row))} has "
+            f"{batch.place(row)}: the row with {has.text(row)[:60] or rating.text(row)[:60]!r} has "
             f"no {lacks} id. Fill it in, or remove the row."
         )
     empty = rating.where(pc.is_in(pc.utf8_lower(rating.texts), pa.array(MISSING)))
@@ -128,9 +111,7 @@ def _rating(text: str, scale: Scale, unrated: Sequence[str]) -> float:
     steps = (value - scale.min) / scale.step
     if not -1e-3 < steps < scale.levels - 1 + 1e-3:
         other = "Otherwise correct it or `scale`. Counts, such as plays, need `format: events`."
-        raise ValueError(
-            f"is outside the scale of {span}. {marker} {other if value > 0 else ''}".strip()
-        )
+        raise ValueError(f"is outside the scale of {span}. {marker}" + f" {other}" * (value > 0))
     if scale.levels > ANY_STEPS:
         return value
     if abs(steps - round(steps)) > 1e-3:
@@ -146,7 +127,7 @@ def _refuse_rounded(ids: Cells, label: str) -> None:
     rounded = ids.where(pc.match_substring_regex(ids.texts, _ROUNDED_ID))
     if rounded.mean() > 0.001:
         raise InputError(
-            f"{label} has ids such as {quoted(ids.text(int(np.argmax(rounded))))}: long numbers "
+            f"{label} has ids such as {ids.text(int(np.argmax(rounded)))!r}: long numbers "
             "that were rounded, so that different ids became one. Export it again, with the ids "
             "as text."
         )

@@ -21,7 +21,7 @@ MET_AGAIN = "repeated a user's earlier event with the same item"
 class Merged(NamedTuple):
     ratings: Ratings
     rows: NDArray[np.intp]
-    """Each pair's earliest row."""
+    """For each pair, one of its rows at its first time."""
     times: Times
     """Each pair's first time: NaN if none of its rows has one."""
     revisions: Revisions
@@ -37,8 +37,7 @@ def merge_by_users(rows: Ratings, times: Times | None, is_events: bool) -> Itera
     ends = np.cumsum(np.bincount(runs))
     for some in np.split(np.argsort(runs, kind="stable"), ends[:-1]):
         if len(some):
-            part = Ratings(*(column[some] for column in rows))
-            yield merge(part, None if times is None else times[some], is_events)
+            yield merge(_taken(rows, some), None if times is None else times[some], is_events)
 
 
 def merge(rows: Ratings, times: Times | None, is_events: bool) -> Merged:
@@ -57,7 +56,7 @@ def merge(rows: Ratings, times: Times | None, is_events: bool) -> Merged:
     some = order[repeated]
     order[repeated] = some = some[np.lexsort((some, rows.value[some], times[some], pairs[some]))]
     firsts = order[starts]
-    ratings = Ratings(*(column[firsts] for column in rows))
+    ratings = _taken(rows, firsts)
     if not len(some):
         return Merged(ratings, firsts, times[firsts], NO_REVISIONS, Counter(), False)
 
@@ -92,6 +91,10 @@ def merge(rows: Ratings, times: Times | None, is_events: bool) -> Merged:
     until = moments[step_starts][old + 1]
     revisions = Revisions(entries[step_starts][old], step_values[old].astype(np.float32), until)
     return Merged(ratings, firsts, times[firsts], revisions, changes, undecided)
+
+
+def _taken(rows: Ratings, some: NDArray[np.intp]) -> Ratings:
+    return Ratings(rows.user[some], rows.item[some], rows.value[some])
 
 
 def _changes(values: np.ndarray) -> Mask:

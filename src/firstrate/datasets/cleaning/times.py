@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from firstrate.datasets.data import Times
-from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, joined, number, quoted
+from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, Mask, number, quoted
 
 UNCLEAR = -np.inf
 _DAY_AND_MONTH = r"^(\d\d?)[-/. ]+(\d\d?)[-/., ]+(\d{4}|\d\d)\b"
@@ -25,62 +25,60 @@ class Clock:
 
     def __init__(self, date_format: str | None = None) -> None:
         self._format = date_format
-        # The times so far if the day comes first, and if the month does.
-        self._parts: tuple[list[Times], list[Times]] = [], []
-        self._failures = [0, 0]
-        self._unreadable: list[str] = ["", ""]
+        # The times so far if the day comes first, and if the month does, once that matters.
+        self._times = [bytearray()]
+        self._unreadable = ["", ""]
         self._ambiguous = self.first_missing = ""
 
     def add(self, batch: Batch) -> None:
-        values = batch.times
-        readings = [np.full(len(batch.lines), np.nan)] * 2 if values is None else self._read(values)
+        values = pa.nulls(len(batch.lines), pa.int64()) if batch.times is None else batch.times
+        readings = self._read(values)
 
-        def first(rows: np.ndarray) -> str:
-            if not rows.any():
-                return ""
+        def first(rows: Mask) -> str:
             row = int(np.argmax(rows))
-            text = "" if values is None else values[row].as_py()
-            return f"{batch.place(row)}: the time {quoted(str(text))}"
+            return f"{batch.place(row)}: the time {quoted(str(values[row]))}" if rows[row] else ""
 
-        for order, times in enumerate(readings):
-            self._parts[order].append(times)
-            self._failures[order] += int(np.count_nonzero(times == UNCLEAR))
+        if len(readings) > len(self._times):
+            self._times.append(self._times[0].copy())
+        for order, kept in enumerate(self._times):
+            kept.extend(readings[-order].data)
+        for order, times in enumerate([readings[0], readings[-1]]):
             self._unreadable[order] = self._unreadable[order] or first(times == UNCLEAR)
-        if readings[0] is not readings[1]:
-            self._ambiguous = self._ambiguous or first(_differ(*readings))
+        self._ambiguous = self._ambiguous or first(_differ(readings[0], readings[-1]))
         if not self.first_missing and (missing := np.isnan(readings[0])).any():
             self.first_missing = batch.place(int(np.argmax(missing)))
 
     def finish(self) -> tuple[Times, str]:
         """The times, with NaN for a missing one and `UNCLEAR` for any that the message is about."""
-        order = int(np.argmin(self._failures))
-        times, problem = joined(self._parts[order]), ""
+        readings = [np.frombuffer(times) for times in self._times]
+        failures = [np.count_nonzero(times == UNCLEAR) for times in readings]
+        order, problem = int(np.argmin(failures)), ""
         if self._unreadable[order]:
             fault = f"does not fit '{self._format}'" if self._format else "is not clear"
             problem = f"{self._unreadable[order]} {fault}. {_ADVICE}"
-        if self._ambiguous and (problem or self._failures[0] == self._failures[1]):
-            times[_differ(times, joined(self._parts[1 - order]))] = UNCLEAR
+        if self._ambiguous and (problem or failures[0] == failures[-1]):
+            readings[order][_differ(*readings)] = UNCLEAR
             problem = problem or f"{self._ambiguous} may have the day or the month first. {_ADVICE}"
-        self._parts[1 - order].clear()
-        return times if self._format else _as_dates(times), problem
+        return readings[order] if self._format else _as_dates(readings[order]), problem
 
     def _read(self, values: pa.Array) -> list[Times]:
+        """One array, or two if the texts begin with day and month in either order."""
         is_typed = pa.types.is_timestamp(values.type) or pa.types.is_date(values.type)
         if is_typed or (not self._format and values.type != pa.string()):
             with suppress(pa.ArrowException):
-                return [_seconds(values)] * 2
+                return [_seconds(values)]
         if not self._format:
             for kind in (pa.int64(), pa.timestamp("us"), pa.timestamp("us", "UTC"), pa.float64()):
                 with suppress(pa.ArrowException):
                     values[:100].cast(kind)  # A cast that fails is slow.
-                    return [_seconds(values.cast(kind))] * 2
+                    return [_seconds(values.cast(kind))]
         texts, codes = Cells.of(values)
         if self._format or not pc.match_substring_regex(texts, _DAY_AND_MONTH).true_count:
-            return [_parsed(texts, self._format)[codes]] * 2
+            return [_parsed(texts, self._format)[codes]]
         return [_parsed(_year_first(texts, it), None)[codes] for it in (r"\2-\1", r"\1-\2")]
 
 
-def _differ(one: Times, other: Times) -> np.ndarray:
+def _differ(one: Times, other: Times) -> Mask:
     return np.asarray((one != other) & ~np.isnan(one))
 
 

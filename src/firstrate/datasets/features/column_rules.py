@@ -24,10 +24,9 @@ _MANY_VALUES = 100
 _SENTENCE_WORDS = 5
 
 
-def column_pairs(
-    name: str, field: Field, settings: Attributes, asked_for: bool
-) -> tuple[Pairs | None, str]:
-    """The column's attributes, or None if it is left out, and what the data card says of it."""
+def column_pairs(name: str, field: Field, settings: Attributes) -> tuple[Pairs | None, str]:
+    """The column's attributes, or None if it is left out, and the data card's words for it."""
+    asked_for = settings.columns is not None
     field = field._replace(values=field.values.take(np.arange(len(field.rows))))
     texts = field.values.texts.to_pylist()
     given = [text for text in texts if text.lower() not in MISSING | {"unknown"}]
@@ -44,9 +43,11 @@ def column_pairs(
         return None, "left out, as it holds addresses"
     numbers = max((_numbers(given, point) for point in ".,"), key=len)
     strays = [text for text in given if text not in numbers]
-    if not is_id and (not strays or (len(strays) <= len(given) / 4 and len(given) >= settings.bins)):
+    if not is_id and (
+        not strays or (len(strays) <= len(given) / 4 and len(given) >= settings.bins)
+    ):
         count = sum(counts[text] for text in strays)
-        remark = f"; cells that are none, such as {quoted(strays[0])}: {count:,}" if count else ""
+        remark = f"; stray cells, such as {quoted(strays[0])}: {count:,}" if count else ""
         return _binned(name, field, numbers, settings.bins), f"numbers in bins{remark}"
     values = _values(name, texts)
     distinct = {value for some in values.values() for value in some}
@@ -57,7 +58,7 @@ def column_pairs(
         return _words(name, field, settings.words), "free text, by its most common words"
     entries = sum(counts[text] * len(some) for text, some in values.items())
     if not asked_for and len(distinct) > max(_MANY_VALUES, 0.9 * entries):
-        return None, "left out, as nearly every item has a value of its own"
+        return None, "left out, as nearly every item has its own value"
     spellings = {_folded(one): one for one in sorted(distinct, key=lambda it: (-len(it), it))}
     named = {
         text: [f"{name}={spellings[_folded(it)]}" for it in some] for text, some in values.items()

@@ -17,16 +17,8 @@ from firstrate.datasets.formats.source import Listing, Source
 from firstrate.datasets.releases import table_files
 from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, number, quoted
 from firstrate.datasets.tabular.opening import Opener
-from firstrate.datasets.tabular.raw_table import Layout, RawTable
-from firstrate.datasets.tabular.roles import (
-    EVENTS,
-    ITEMS,
-    RATINGS,
-    find_layout,
-    matching,
-    named_roles,
-    plain,
-)
+from firstrate.datasets.tabular.raw_table import Layout, RawTable, data
+from firstrate.datasets.tabular.roles import ITEMS, RATINGS, find_layout, matching, named_roles
 from firstrate.errors import InputError, suggest
 from firstrate.scale import Scale
 
@@ -40,18 +32,14 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
 class _Reader:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset, self._is_events = dataset, dataset.format == "events"
-        self._names = EVENTS if self._is_events else RATINGS
         self._needed = ("user", "item") if self._is_events else ("user", "item", "rating")
+        self._names = {role: RATINGS[role] for role in (*self._needed, "timestamp")}
         self._chosen = dataset.columns.model_dump(exclude_none=True)
         key = "events" if self._is_events else "ratings"
-        opener = Opener(
-            self._holds_rows, key, dataset.sheet, dataset.separator, dataset.encoding_of(key)
-        )
-        tables = (table for table in opener.tables(table_files(dataset, key)) if table.head)
+        parts = Opener(self._holds_rows, key, dataset).tables(table_files(dataset, key))
+        tables = (table for table in parts if table.head)
         if (first := next(tables, None)) is None:
-            raise InputError(
-                f"{key}: {getattr(dataset, key)} is empty. Check that it is the right file."
-            )
+            raise InputError(f"{key}: {getattr(dataset, key)} is empty. Give the right file.")
         items_key = "items" if dataset.items is not None else key if dataset.items_sheet else None
         for_items = dict(self._chosen)
         if items_key and "item" in self._chosen:
@@ -60,30 +48,19 @@ class _Reader:
             del (for_items if fits or self._chosen["item"].isdecimal() else self._chosen)["item"]
         self._first = layout = self._layout(first)
         scale = Scale(*dataset.scale.grid()) if dataset.scale else EVENT_SCALE
+        batches, has_times = self._batches(chain([first], tables)), "timestamp" in layout.roles
         listing = Listing()
-        batches = self._batches(chain([first], tables))
-        self.source = Source(
-            first.label, scale, batches, lambda: listing, "timestamp" in layout.roles
-        )
-        if (
-            items_key
-        ):  # Before the ratings, which may take a minute, so that a mistake shows at once.
-            opener = Opener(
-                self._holds_items,
-                "items",
-                dataset.items_sheet,
-                dataset.separator,
-                dataset.encoding_of("items"),
-            )
+        self.source = Source(first.label, scale, batches, lambda: listing, has_times)
+        if items_key:  # Before the ratings, so that a mistake shows at once.
+            opener = Opener(self._holds_items, "items", dataset)
             parts = opener.tables(table_files(dataset, items_key))
             listing = read_listing(parts, for_items, first.label, layout, self.source.tables)
         titles = matching(layout.names, ITEMS["title"][:2], self._chosen.get("title"))
         if "title" in self._chosen and not items_key:
             titles = [self._column(first, layout, self._chosen["title"], "columns.title")]
-        is_wanted = (
-            titles and titles[0] != layout.roles["item"] and not any(listing.titles.values())
-        )
-        self._title = layout.names[titles[0]] if is_wanted else None
+        is_wanted = titles[:1] not in ([], [layout.roles["item"]])
+        has_titles = any(listing.titles.values())
+        self._title = layout.names[titles[0]] if is_wanted and not has_titles else None
         _check_guesses(first, layout, self._chosen, scale, listing)
 
     def _holds_rows(self, sheet: RawTable) -> bool:
@@ -93,8 +70,7 @@ class _Reader:
         return bool(named_roles(sheet, ITEMS, self._chosen)) and not self._holds_rows(sheet)
 
     def _layout(self, table: RawTable) -> Layout:
-        order = (*self._needed, "timestamp")
-        return find_layout(table, self._names, order, len(self._needed), self._chosen)
+        return find_layout(table, self._names, [*self._names], len(self._needed), self._chosen)
 
     def _column(self, table: RawTable, layout: Layout, name: str, key: str) -> int:
         if not (found := matching(layout.names, (), name)):
@@ -103,7 +79,7 @@ class _Reader:
         return found[0]
 
     def _batches(self, tables: Iterator[RawTable]) -> Iterator[Batch]:
-        dataset, outcomes, count = self._dataset, set(), 0
+        dataset, outcomes, count = self._dataset, set[bool](), 0
         for count, table in enumerate(tables, 1):
             layout = self._first if count == 1 else self._part_layout(table)
             roles = {role: layout.roles[role] for role in self._needed}
@@ -114,11 +90,8 @@ class _Reader:
                 for key in ("keep", "liked")
                 for name in getattr(dataset, key)
             ]
-            columns, time = (
-                [*roles.values(), *(at for _, at in tested)],
-                layout.roles.get("timestamp"),
-            )
-            for whole in table.batches(layout, columns, time):
+            columns = [*roles.values(), *(at for _, at in tested)]
+            for whole in table.batches(layout, columns, layout.roles.get("timestamp")):
                 kept = meeting(whole, dataset.keep, len(roles))
                 blank = whole.columns[0].empty() & whole.columns[1].empty()
                 self.source.skipped["did not meet `keep`"] += int((~kept & ~blank).sum())
@@ -134,9 +107,7 @@ class _Reader:
                 self.source.tables.insert(0, table.described(layout, taken))
         self.source.tables[0]["parts"] = count
         if outcomes == {False}:
-            raise InputError(
-                f"liked: no event of {self.source.label} that is kept meets it. Correct its values."
-            )
+            raise InputError("liked: no event that is kept meets it. Correct its values.")
 
     def _part_layout(self, table: RawTable) -> Layout:
         """A part that was cut from a longer file has no header of its own."""
@@ -152,18 +123,11 @@ def _check_guesses(
     table: RawTable, layout: Layout, chosen: dict[str, str], scale: Scale, listing: Listing
 ) -> None:
     """Stop if the first rows speak against a role that the config has not given."""
-    if "item" in chosen or "user" in chosen:
+    rows = [row for _, row in data(table.head, layout) if len(row) == len(layout.names)]
+    if "item" in chosen or "user" in chosen or not rows:
         return
-    rows = [
-        row
-        for line, row in table.head
-        if line >= layout.first_line and len(row) == len(layout.names)
-    ]
     columns = [list(column) for column in zip(*rows, strict=True)]
-    if not columns:
-        return
     user, item = layout.roles["user"], layout.roles["item"]
-
     others = list(chain(*columns[1:]))
     gap = Counter(others).most_common(1)[0][0]
 
@@ -185,9 +149,9 @@ def _check_guesses(
             f"{table.label} has no header, so its first column would be the user, but it holds "
             f"the ids that {listing.label} lists. Write `columns: {{item: 1, user: 2}}`."
         )
-    for at, name in enumerate(layout.names if plain(layout.names[item]) == "title" else ()):
+    for at, name in enumerate(layout.names if layout.names[item].lower() == "title" else ()):
         # An id that comes with several titles is the item, and they are reviews' headlines.
-        is_id = re.search("(id|code|key|isbn)$", plain(name)) and at not in layout.roles.values()
+        is_id = re.search("(?i)(id|code|key|isbn)$", name) and at not in layout.roles.values()
         if is_id and len(set(zip(columns[at], columns[item], strict=True))) > len(set(columns[at])):
             raise InputError(
                 f"{table.label}: either {quoted(layout.names[item])} or {quoted(name)} could be "

@@ -59,6 +59,6 @@ class Source:
     packaged: tuple[Path, ...] = ()
     """Files that were read from an installed package."""
     skipped: Counter[str] = field(default_factory=Counter)
-    """How many rows the reader has left out, for each reason."""
+    """How many rows were left out, for each reason."""
     tables: list[dict[str, Any]] = field(default_factory=list)
     """For the card: how each table was read."""

@@ -151,7 +151,7 @@ class Vocabulary:
         self._known = pa.array([], pa.string())
         self._pending: list[Cells] = []
         self._pending_texts = 0
-        self._codes = [np.empty(0, np.int32)]
+        self._codes = bytearray()  # It grows in place, where joining parts would double the memory.
 
     def add(self, cells: Cells) -> None:
         self._pending.append(cells)
@@ -162,11 +162,9 @@ class Vocabulary:
     def finish(self) -> Cells:
         self._absorb()
         order = pc.sort_indices(self._known).to_numpy()
-        rank = np.empty(len(order), np.int32)
-        rank[order] = np.arange(len(order))
-        for codes in self._codes:
-            codes[:] = rank[codes]
-        return Cells(self._known.take(order), joined(self._codes))
+        rank = np.argsort(order).astype(np.int32)
+        codes, self._codes = rank[np.frombuffer(self._codes, np.int32)], bytearray()
+        return Cells(self._known.take(order), codes)
 
     def _absorb(self) -> None:
         # Numbers follow first appearance, so the known texts keep theirs.
@@ -174,13 +172,6 @@ class Vocabulary:
         encoded = pa.concat_arrays(texts).dictionary_encode()
         numbers = encoded.indices.to_numpy()[len(self._known) :]
         for cells in self._pending:
-            self._codes.append(numbers[cells.codes])
+            self._codes += numbers[cells.codes].data
             numbers = numbers[len(cells.texts) :]
         self._known, self._pending, self._pending_texts = encoded.dictionary, [], 0
-
-
-def joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
-    """The parts as one array. The list is emptied, which frees them."""
-    whole = np.concatenate(parts)
-    parts.clear()
-    return whole

@@ -36,6 +36,7 @@ def _dialect(lines: list[str], separators: list[str]) -> Any:
 
 class Delimited(RawTable):
     unit = "line"
+    text: TextFile
     separator: str
 
     def __init__(self, text: TextFile, separator: str | None = None) -> None:

@@ -35,6 +35,7 @@ class JsonLines(RawTable):
     """The keys count as line 0."""
 
     unit = "line"
+    text: TextFile
     may_lack_header = False
 
     def __init__(self, text: TextFile) -> None:

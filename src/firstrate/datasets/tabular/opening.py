@@ -10,6 +10,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.releases import PART_NAME
 from firstrate.datasets.tabular import archives
 from firstrate.datasets.tabular.decoding import TextFile
@@ -39,9 +40,8 @@ class Opener:
     suits: Callable[[RawTable], bool]
     """Picks among a workbook's sheets."""
     key: str = "ratings"
-    sheet: str | None = None
-    separator: str | None = None
-    encoding: str | None = None
+    dataset: Dataset = Dataset(format="demo")  # noqa: RUF009
+    """Its sheets, separator and encodings count. By default there are none."""
 
     def tables(self, given: list[Path] | Any) -> Iterator[RawTable]:
         """The tables in files, or a data frame. Each is valid until the next is asked for."""
@@ -61,14 +61,15 @@ class Opener:
         if magic in (b"PAR1", _OLD_WORKBOOK_MAGIC, archives.ZIP_MAGIC):
             stream = stream if stream.seekable() else io.BytesIO(stream.read())
             return (parquet_table if magic == b"PAR1" else self._sheet)(stream, label)
-        text = TextFile(stream, label, self.encoding)
+        text = TextFile(stream, label, self.dataset.encoding_of(self.key))
         top = next((line for block in text.peek() for _, line in block.lines()), "")
         if re.match(r'\s*(\[\s*$|\[?\s*\{\s*($|"[^"]*"\s*:))', top):
             return JsonLines(text)
-        return Delimited(text, self.separator)
+        return Delimited(text, self.dataset.separator)
 
     def _sheet(self, stream: archives.Stream, label: str) -> RawTable:
-        key, name = "items_sheet" if self.key == "items" else "sheet", self.sheet
+        key = "items_sheet" if self.key == "items" else "sheet"
+        name = getattr(self.dataset, key)
         try:
             with CalamineWorkbook.from_filelike(stream) as book:
                 if name is not None and name not in book.sheet_names:

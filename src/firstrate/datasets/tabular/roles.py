@@ -30,8 +30,12 @@ _TIME = [
     "time",
     "(event|order|invoice|purchase|transaction|click|visit)(date|time|timestamp|datetime)",
 ]
-EVENTS: Names = {"user": _USER, "item": [*_ITEM, _THINGS, _TITLES], "timestamp": _TIME}
-RATINGS: Names = {**EVENTS, "rating": _RATING}
+RATINGS: Names = {
+    "user": _USER,
+    "item": [*_ITEM, _THINGS, _TITLES],
+    "rating": _RATING,
+    "timestamp": _TIME,
+}
 ITEMS: Names = {
     "item": [*_ITEM[:4], "id", *_ITEM[4:], _THINGS, _TITLES, "name"],
     "title": ["title", _TITLES, "name"],
