@@ -107,7 +107,7 @@ def test_what_novelty_costs(tmp_path):
     options = {"metrics": ["p@5", "novelty@10", "empty"], "sweep": {"novelty": [0, 0.5]}}
     tables = Tables(tmp_path, {"a": mean, "popular": 0.2}, protocol="given_n", noise=0, **options)
     trade = tables.csv("trade", [0, 1])
-    assert trade.index.tolist() == [("a", "novelty=0"), ("a", "novelty=0.5")]
+    assert trade.index.tolist() == [("a", 0), ("a", 0.5)]
     assert trade.iloc[1][["P@5 change", "novelty@10 change"]].tolist() == pytest.approx(
         [-0.25, 0.5]
     )

@@ -95,7 +95,7 @@ def featured_expansions(study: Study) -> list[str]:
 def short_label(study: Study, variant: str) -> str:
     """A variant's values without their keys, where the values speak for themselves."""
     values = [study.setting(key, variant) for key in study.swept]
-    if all(isinstance(value, str) for value in values):
+    if len(values) == 1 or all(isinstance(value, str) for value in values):
         return ", ".join(map(str, values))
     return variant
 

@@ -7,8 +7,13 @@ from collections.abc import Iterator
 
 from firstrate.report.tables.table import Cell, Column, Table
 
-# What fits a page of the plain `article` class, as (rows, characters a line), in two sizes.
-NORMAL, COMPACT = (40, 64), (50, 76)
+# What fits a page of the plain `article` class: rows, characters a line, and characters between
+# two columns. A table takes the first size that it fits, and else is split at the last.
+SIZES = {
+    "": (40, 64, 2),
+    r"\footnotesize\setlength{\tabcolsep}{4pt}": (50, 76, 2),
+    r"\scriptsize\setlength{\tabcolsep}{3pt}": (60, 84, 1.5),
+}
 WRAP_AT, STACK_FROM = 23, 9
 _TINTS = {"shaded": "0.88,0.88,0.88", "better": "0.8,0.89,0.97", "worse": "0.99,0.87,0.78"}
 _SIGNS = {
@@ -94,7 +99,7 @@ def _plain(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"\1", text)
 
 
-def _groups(extents: dict[int, int], room: int) -> Iterator[list[int]]:
+def _groups(extents: dict[int, float], room: float) -> Iterator[list[int]]:
     """Consecutive rows or columns, in groups that fit."""
     group: list[int] = []
     for place, extent in extents.items():
@@ -118,11 +123,17 @@ def _heading(column: Column, cell: Cell) -> tuple[str, int]:
 def _tabulars(table: Table, titles: list[Cell], cells: list[list[Cell]]) -> str:
     header, header_lengths = zip(*map(_heading, table.columns, titles), strict=True)
     lengths = [header_lengths, *([_length(cell) for cell in row] for row in cells)]
-    widths = [min(max(column), WRAP_AT) + 2 for column in zip(*lengths, strict=True)]
+    widths: list[float] = [min(max(column), WRAP_AT) for column in zip(*lengths, strict=True)]
     # Ragged lines hold about a fifth fewer characters.
     heights = [1 if max(row) <= WRAP_AT else math.ceil(1.2 * max(row) / WRAP_AT) for row in lengths]
-    compact = sum(heights[1:]) > NORMAL[0] or sum(widths) > NORMAL[1]
-    height, width = COMPACT if compact else NORMAL
+    fitting = (
+        size
+        for size, (rows, characters, gap) in SIZES.items()
+        if sum(heights[1:]) <= rows and sum(widths) + gap * len(widths) <= characters
+    )
+    size = next(fitting, list(SIZES)[-1])
+    height, width, gap = SIZES[size]
+    widths = [characters + gap for characters in widths]
     typeset = [header, *([_cell(cell) for cell in row] for row in cells)]
     keys = table.keys
     blocks = []
@@ -134,7 +145,6 @@ def _tabulars(table: Table, titles: list[Cell], cells: list[list[Cell]]) -> str:
             head = [f"\\begin{{tabular}}{{{aligns}}}", r"\toprule", lines[0], r"\midrule"]
             foot = [r"\bottomrule", r"\end{tabular}"]
             blocks.append("\n".join([*head, *(lines[row] for row in part), *foot]))
-    size = r"\footnotesize\setlength{\tabcolsep}{4pt}" if compact else ""
     return f"{{{size}\\noindent\n" + "\n\\par\\medskip\\noindent\n".join(blocks) + "}\n"
 
 
