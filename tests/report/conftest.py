@@ -28,6 +28,8 @@ def reports(tmp_path_factory):
             tuning=[
                 {
                     "variant": "novelty=0",
+                    "fold": 0,
+                    "repeat": 0,
                     "method": "trending",
                     "parameter": "half_life_in_days",
                     "value": 3,

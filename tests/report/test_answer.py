@@ -73,10 +73,10 @@ def test_an_interview_names_the_strategy_the_items_and_when_to_stop(answer):
     headline, strategy, gains, stop, known, items = interview(answer, curves)
     assert headline == "Ask 10 questions by the strategy “designed”."
     assert "Its margin over “popular” is 0.115" in strategy
-    assert "1 to 5 improves P@5 by 0.020, 6 to 10 by 0.010 and 11 to 20 by 0.0005." in gains
+    assert "+0.010 for questions 6 to 10 and +0.0005 for questions 11 to 20." in gains
     assert stop == "More than 10 are not shown to be worth asking."
     assert known == "A typical user knows 2.5 of the first 10 items."
-    assert items.startswith(f"Ask first about: {'; '.join(AWKWARD[1:])}")
+    assert items.startswith(f"The first items to show: {'; '.join(AWKWARD[1:])}")
 
 
 @pytest.mark.parametrize(

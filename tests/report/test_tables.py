@@ -116,7 +116,15 @@ def test_what_novelty_costs(tmp_path):
 def test_tuned_values_say_when_they_lie_at_the_edge(tmp_path):
     fits = [("penalty", 12.3456, False), ("penalty", 5000.0, True), ("depth", 2, False)]
     tuning = [
-        {"variant": "", "method": "ease", "parameter": name, "value": value, "at_edge": edge}
+        {
+            "variant": "",
+            "fold": 0,
+            "repeat": 0,
+            "method": "ease",
+            "parameter": name,
+            "value": value,
+            "at_edge": edge,
+        }
         for name, value, edge in fits
     ]
     tables = Tables(tmp_path, {"ease": 0.3}, protocol="arrivals", tuning=tuning)

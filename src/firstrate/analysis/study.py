@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from firstrate.analysis.migration import from_version_1
 from firstrate.errors import InputError
 from firstrate.files import read_json
 from firstrate.safe_csv import read_csv
@@ -41,7 +40,11 @@ def read_description(path: Path) -> dict[str, Any]:
     facts = read_json(path)
     if facts["format_version"] > 2:
         raise InputError(f"{path} was written by a newer firstrate. Upgrade to read it.")
-    return from_version_1(facts) if facts["format_version"] == 1 else facts
+    if facts["format_version"] == 1:
+        from firstrate.analysis.migration import from_version_1  # It loads all the protocols.
+
+        return from_version_1(facts)
+    return facts
 
 
 def spelling(expression: Sequence[Any]) -> str:

@@ -147,9 +147,8 @@ def full_answer(outcome: Outcome) -> dict[str, Any]:
     elif outcome.sizes:
         answer |= {"headline": outcome.headline(), "details": list(outcome.details())}
         answer["rows"] = list(outcome.rows())
-    if variant == study.main_variant:
-        answer["details"] += _other_datasets(scores)
     return answer | {
+        "elsewhere": list(_other_datasets(scores)) if variant == study.main_variant else [],
         "setting": grounds.setting(study, variant),
         "grounds": list(grounds.sentences(scores, variant, outcome.overall.leader)),
     }
@@ -162,10 +161,10 @@ def _other_datasets(scores: Scores) -> Iterator[str]:
             yield f"On {study.data(variant)['dataset']}: {Outcome(scores, variant).headline()}"
 
 
-def as_lines(name: str, answer: dict[str, Any]) -> list[str]:
-    items = [f"Ask first about: {'; '.join(answer['items'])}."] if answer["items"] else []
-    body = [answer["headline"], *answer["details"], *items]
-    return [f"{name}: {answer['setting']}", *(f"  {line}" for line in body)]
+def as_lines(name: str, answer: dict[str, Any], brief: bool = False) -> list[str]:
+    items = [f"The first items to show: {'; '.join(answer['items'])}."] if answer["items"] else []
+    body = [answer["headline"], *([] if brief else answer["details"] + items), *answer["elsewhere"]]
+    return [f"Study “{name}”. {answer['setting']}", *(f"  {line}" for line in body)]
 
 
 def answer_lines(scores: Scores) -> list[str]:

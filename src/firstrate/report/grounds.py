@@ -11,8 +11,8 @@ from firstrate.report.wording import counted, names
 
 def setting(study: Study, variant: str) -> str:
     data, methods = study.data(variant), counted(len(study.methods), "method")
-    where = f"{study.about['title']} on {data['card'].get('title') or data['dataset']}"
-    return f"{where}, with {methods} and {counted(data['users'], 'user')}."
+    users, where = counted(data["users"], "user"), data["card"].get("title") or data["dataset"]
+    return f"{study.about['title']}, with {methods} and {users} of {where}."
 
 
 def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:

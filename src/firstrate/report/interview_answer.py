@@ -10,7 +10,7 @@ from firstrate.analysis.onboarding import (
     strategy_standing,
 )
 from firstrate.analysis.scores import Scores
-from firstrate.report.wording import counted, listed, number, places_for, with_interval
+from firstrate.report.wording import counted, listed, places_for, signed, with_interval
 
 MOST_ITEMS, MOST_STEPS = 10, 5
 
@@ -35,19 +35,21 @@ def interview_answer(scores: Scores, variant: str) -> dict[str, Any]:
             f"{title}, averaged over the numbers of questions."
         )
     if steps := list(gains(scores, best, method).items())[:MOST_STEPS]:
-        first, *rest = (
-            (f"{a + 1} to {b}" if b > a + 1 else str(b), number(gain.mean, places_for(gain.mean)))
+        parts = [
+            f"{signed(gain.mean, places_for(gain.mean))} for {_numbers(a + 1, b)}"
             for (a, b), gain in steps
-        )
-        parts = [f"{first[0]} improves {title} by {first[1]}", *map(" by ".join, rest)]
-        details.append(f"Each of the questions {listed(parts)}.")
-        details.append(
-            f"More than {enough} are not shown to be worth asking."
-            if enough < sizes[-1]
-            else f"The questions up to {enough} still pay, and the study tried no more."
-        )
+        ]
+        details.append(f"Each question changes {title} by {listed(parts)}.")
+    if steps and enough == sizes[-1]:
+        details.append(f"The questions up to {enough} still pay, and the study tried no more.")
+    elif steps and enough:
+        details.append(f"More than {enough} are not shown to be worth asking.")
     shown = enough or next((size for size in sizes if size), 0)
     if items := asked_items(study, best)[: min(shown, MOST_ITEMS)]:
         known = known_among(study, best, shown)
         details.append(f"A typical user knows {known:.1f} of the first {counted(shown, 'item')}.")
     return {"headline": headline, "details": details, "items": [item.title for item in items]}
+
+
+def _numbers(first: int, last: int) -> str:
+    return f"questions {first} to {last}" if last > first else f"question {first}"

@@ -96,8 +96,8 @@ def write_pages(
 def _answer_text(shown: list[StudyPages]) -> Iterator[str]:
     """Beside a study of real newcomers, the papers' protocols get only their headline."""
     for entry in shown:
-        lines = as_lines(entry.name, entry.variants[0]["answer"])
-        yield from lines[:2] if entry.study.paper and shown[0].is_real else lines
+        brief = bool(entry.study.paper) and shown[0].is_real
+        yield from as_lines(entry.name, entry.variants[0]["answer"], brief)
     if shown and not shown[0].is_real:
         yield "No study here tests real newcomers. For that, add one with `protocol: arrivals`."
 

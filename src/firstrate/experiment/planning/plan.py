@@ -7,6 +7,7 @@ from pathlib import Path
 
 from firstrate.code_digests import LIBRARY_ROOT
 from firstrate.errors import InputError
+from firstrate.experiment.in_force import config_in_force
 from firstrate.experiment.loading import Experiment
 from firstrate.experiment.planning.data_jobs import plan_dataset
 from firstrate.experiment.planning.freshness import Freshness
@@ -39,7 +40,7 @@ class Plan:
             {
                 "datasets": list(self.datasets),
                 # Text, so that the page keeps the order of the keys.
-                "config": json.dumps(experiment.portable(config)),
+                "config": json.dumps(config_in_force(experiment)),
             },
             {
                 "studies": [job for job in results if job.rule == "describe"],

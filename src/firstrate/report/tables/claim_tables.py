@@ -69,7 +69,7 @@ def against_simple(scores: Scores, verdicts: dict[str, Any]) -> Iterator[str]:
         if claim["verdict"] == CONTRADICTED:
             merit = study.main_metric.direction * average(scores.block(variant))
             ours, *theirs = (merit[:, scores.methods.index(name)] for name in [method, *rivals])
-            level = (ours >= np.array(theirs) - NOISE).all(axis=0)
+            level = np.all(ours >= np.array(theirs) - NOISE, axis=0).tolist()
             if sizes := list(compress(scores.sizes, level)):
                 found += f" At {study.size_symbol} = {spans(sizes)} it is level or ahead."
         yield found

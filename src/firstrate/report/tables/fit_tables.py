@@ -44,7 +44,8 @@ def cost_table(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost])
 
 def tuning_table(study: Study, variant: str) -> Table:
     fits = defaultdict(list)
-    for fit in study.rows("tuning.csv", variant):
+    stored = study.rows("tuning.csv", variant)
+    for fit in sorted(stored, key=lambda fit: (int(fit["repeat"]), int(fit["fold"]))):
         fits[fit["method"], fit["parameter"]].append(fit)
     rows, at_edge = [], set()
     for place, (key, chosen) in enumerate(fits.items()):

@@ -74,7 +74,7 @@ def _trade(scores: Scores) -> Table:
     return Table(
         "trade",
         "variants",
-        f"What {' and '.join(study.swept)} costs and buys",
+        f"What a change of {' or '.join(key for key in study.swept if key != 'dataset')} trades",
         f"Each metric averaged over all sizes, and its change from {main}. The interval is that of "
         "the first change. Leading methods that the sweep does not change are left out.",
         columns,
