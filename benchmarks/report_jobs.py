@@ -16,7 +16,7 @@ from firstrate.files import write_json
 JOBS = {
     "analysis.summary": "write_summary(results)",
     "analysis.comparisons": "write_tests(results)",
-    "analysis.claims": "write_claims(results)",
+    "analysis.claims.study_claims": "write_claims(results)",
     "report.tables.study_tables": "write_tables(results, reports / 'studies/study/tables')",
     "report.figures": "write_figures(results, reports / 'studies/study/figures')",
     "report.cards": "write_card(Path('card.json'), Path('attributes.json'), reports / 'data/d')",

@@ -3,6 +3,6 @@
 from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
-    from firstrate.analysis.claims import write_claims
+    from firstrate.analysis.claims.study_claims import write_claims
 
     write_claims(task.output.parent)

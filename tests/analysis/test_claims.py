@@ -2,10 +2,10 @@ import pytest
 from scipy import stats
 
 from benchmarks.made_up_results import make_results
-from firstrate.analysis import hope_claims, hypercube_claims
-from firstrate.analysis.claims import judge_study, write_claims
+from firstrate.analysis.claims import hope_claims, hypercube_claims
+from firstrate.analysis.claims.study_claims import judge_study, write_claims
+from firstrate.analysis.claims.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
 from firstrate.files import read_json
 
 SEVEN = ["algo1", "algo2", "nb", "rf", "svr", "dt", "nn"]

@@ -1,7 +1,7 @@
 """Running every job of the report, in the workflow's order."""
 
 from benchmarks.made_up_results import ATTRIBUTES, CARD
-from firstrate.analysis.claims import write_claims
+from firstrate.analysis.claims.study_claims import write_claims
 from firstrate.analysis.comparisons import write_tests
 from firstrate.analysis.summary import write_summary
 from firstrate.files import write_json

@@ -63,7 +63,7 @@ class RatingScale(Section):
     """The lowest rating."""
     max: float
     """The highest rating."""
-    step: PositiveFloat | Literal["any"] = 1
+    step: PositiveFloat | Literal["any"] = 1.0
     """The gap between two neighbouring ratings, or `any` for continuous ratings."""
 
     @model_validator(mode="before")

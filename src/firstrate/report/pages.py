@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from firstrate.analysis.claims.verdicts import NOT_TESTED
 from firstrate.analysis.study import Study
-from firstrate.analysis.verdicts import NOT_TESTED
 from firstrate.files import atomic, read_json, write_text
 from firstrate.report import focus
 from firstrate.report.answer import as_lines

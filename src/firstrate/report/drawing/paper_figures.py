@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from firstrate.analysis.hope_claims import LOCAL, PAIRS, serial
+from firstrate.analysis.claims.hope_claims import LOCAL, PAIRS, serial
 from firstrate.analysis.scores import Scores
 from firstrate.report import focus
 from firstrate.report.drawing.score_curves import INTERVALS, Drawing, score_curves

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from firstrate.analysis.claims.verdicts import CONTRADICTED, INCONCLUSIVE, SUPPORTED
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import NOISE, average
 from firstrate.analysis.study import Study, spans
-from firstrate.analysis.verdicts import CONTRADICTED, INCONCLUSIVE, SUPPORTED
 from firstrate.report.focus import short_label
 from firstrate.report.tables.table import Column, Table
 from firstrate.report.wording import names

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from firstrate.analysis.claims import judge_study
+from firstrate.analysis.claims.study_claims import judge_study
 from firstrate.analysis.costs import read_costs
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from firstrate.analysis.claims.verdicts import MARGIN, Claim, Comparison, beats, matches
 from firstrate.analysis.study import Study
-from firstrate.analysis.verdicts import MARGIN, Claim, Comparison, beats, matches
 
 PAPER = {
     "name": "Hypercube",

@@ -3,8 +3,8 @@
 from itertools import combinations, product
 from typing import Any
 
+from firstrate.analysis.claims.verdicts import MARGIN, Claim, Comparison, beats, matches
 from firstrate.analysis.study import Study, joined
-from firstrate.analysis.verdicts import MARGIN, Claim, Comparison, beats, matches
 
 PAPER = {
     "name": "HOPE",

@@ -6,12 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from firstrate.analysis import hope_claims, hypercube_claims
-from firstrate.analysis.costs import Cost, read_costs
-from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA
-from firstrate.analysis.study import Study
-from firstrate.analysis.verdicts import (
+from firstrate.analysis.claims import hope_claims, hypercube_claims
+from firstrate.analysis.claims.verdicts import (
     CONTRADICTED,
     INCONCLUSIVE,
     NOT_TESTED,
@@ -21,6 +17,10 @@ from firstrate.analysis.verdicts import (
     judge,
     record,
 )
+from firstrate.analysis.costs import Cost, read_costs
+from firstrate.analysis.scores import Scores
+from firstrate.analysis.statistics import ALPHA
+from firstrate.analysis.study import Study
 from firstrate.files import write_json
 
 PAPERS = {"hypercube": hypercube_claims, "hope": hope_claims}
