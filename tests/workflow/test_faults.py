@@ -87,7 +87,7 @@ def test_bad_input_gives_one_message_on_the_terminal(project):
     with (project.folder / "ratings.csv").open("a") as file:
         file.write("u1,3,eleven\n")
     output = project.run(fails=True)
-    assert output.count("eleven") == 1 and "Traceback" not in output
+    assert output.count("Error") == 1 and "eleven" in output and "Traceback" not in output
     assert not [file for file in (project.folder / "data").rglob("*") if file.is_file()]
 
 

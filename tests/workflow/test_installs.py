@@ -1,5 +1,6 @@
 """Real installs, in clean environments outside the clone. They need the package index."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -28,22 +29,35 @@ def git_address(folder):
     return f"git+{folder.as_uri()}"
 
 
+def pins(file, lowest):
+    """The pinned versions, but for the `lowest` packages, which get the oldest that we allow."""
+    text = (bundle.ROOT / "envs" / "requirements.txt").read_text()
+    for name in lowest:
+        bound = re.search(rf'"{name}>=([\d.]+)"', (bundle.ROOT / "pyproject.toml").read_text())[1]
+        text = re.sub(rf"(?m)^{name}==.*", f"{name}=={bound}", text)
+    file.write_text(text)
+    return ["--constraint", file]
+
+
 def state(folder):
     files = (file for file in folder.rglob("*") if "__pycache__" not in file.parts)
     return {file: file.stat().st_mtime_ns for file in files if file.is_file()}
 
 
-@pytest.mark.parametrize(("source", "python"), [(built_wheel, "3.11"), (git_address, "3.13")])
-def test_an_install_gives_the_report(project, reference, tmp_path, source, python):
+# LensKit needs pandas 2, and its older releases rich 13.
+@pytest.mark.parametrize(
+    ("source", "python", "lowest"),
+    [(built_wheel, "3.11", ["pandas", "rich"]), (git_address, "3.13", [])],
+)
+def test_an_install_gives_the_report(project, reference, tmp_path, source, python, lowest):
     environment = tmp_path / "an environment"
     made = subprocess.run(
         [*UV, "venv", "--no-python-downloads", "-p", python, environment], check=False
     )
     if made.returncode:
         pytest.skip(f"Python {python} is not on the PATH.")
-    pins = ["--constraint", bundle.ROOT / "envs" / "requirements.txt"]
-    package = source(tmp_path / "source")
-    subprocess.run([*UV, "pip", "install", "-p", environment, *pins, package], check=True)
+    wanted = [*pins(tmp_path / "pins.txt", lowest), source(tmp_path / "source")]
+    subprocess.run([*UV, "pip", "install", "-p", environment, *wanted], check=True)
     installed = state(environment)
     firstrate = str(environment / "bin" / "firstrate")
 

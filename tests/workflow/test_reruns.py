@@ -33,7 +33,9 @@ def test_a_second_run_does_nothing(finished):
     for early in (finished.folder / "ratings.csv", *(finished.folder / "data").rglob("*")):
         os.utime(early)
     output = finished.run()
-    assert "Nothing to be done" in output
+    answer = (finished.folder / "reports/answer.txt").read_text(encoding="utf-8").strip()
+    parts = ["Nothing to be done", "column 'user' is the user", answer, "Report: "]
+    assert answer and sorted(parts, key=output.index) == parts
     assert output.rstrip().endswith(f"Report: {finished.folder / 'reports/index.html'}")
 
 

@@ -85,11 +85,18 @@ def _snakemake(options: list[str], with_progress: bool) -> bool:
 
 
 def _conclude(plan: "Plan | None") -> None:
-    """The answer, if the report is that of this config, and where to read on."""
+    """How the data was read, the answer if the report is that of this config, and its path."""
+    from firstrate.datasets.card_lines import card_lines
     from firstrate.experiment.planning.freshness import Freshness
+    from firstrate.files import read_json
 
+    freshness = Freshness(Path)
+    for name, jobs in plan.datasets.items() if plan else ():
+        if freshness.is_done(jobs.prepare):
+            lines = card_lines(read_json(Path(jobs.prepare.output, "card.json")))
+            typer.echo(f"\n{name}: " + "\n  ".join(lines))
     report = Path("reports/index.html").absolute()
-    if Freshness(Path).is_done(plan.report) if plan else report.exists():
+    if freshness.is_done(plan.report) if plan else report.exists():
         answer = report.with_name("answer.txt")
         if answer.exists() and (text := answer.read_text(encoding="utf-8").strip()):
             typer.echo(f"\n{text}\n")

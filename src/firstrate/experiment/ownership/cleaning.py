@@ -35,11 +35,7 @@ def clean(plan: Plan, *, dry_run: bool = False) -> dict[Path, int]:
 
 def _intermediates(root: Path) -> Iterator[Path]:
     for pattern in first_release.INTERMEDIATES:
-        # A download can have any name, so a file among several may be someone else's.
-        found = [path for path in root.glob(pattern) if not path.name.startswith(".")]
-        yield from (
-            it for it in found if "raw" not in pattern or len(list(it.parent.iterdir())) == 1
-        )
+        yield from (path for path in root.glob(pattern) if not path.name.startswith("."))
     for folder, name in _patterns(intermediate=True):
         for receipt in root.glob(f"{folder}/{RECEIPTS}/{name}.json"):
             yield receipt.parent.with_name(receipt.stem)

@@ -14,7 +14,10 @@ INTERMEDIATES = (
     f"data/prepared/*/{_KEY}",
     f"data/attributes/*/{_KEY}",
     f"data/priors/*/{_KEY}.npz",
-    f"results/*/splits/*{_KEY}.parquet",
+    *(
+        f"results/*/splits/{order}{_KEY}.parquet"
+        for order in ("", "popular-", "resolving-", "informative-")
+    ),
     f"results/*/training/fold-*-{_KEY}",
     f"results/*/models/*-{_KEY}.joblib",
     f"results/*/shards/*-{_KEY}/*/[0-9]*-of-*[0-9].parquet",
@@ -54,14 +57,7 @@ SECONDS_AFTER_STAMP = 60
 def written(output: Path, is_published: bool) -> tuple[Path | None, list[Path]]:
     """The stamp of the job with this main output, and the files and folders that it made."""
     if not is_published:
-        if not output.is_dir():
-            return None, [output] if output.exists() and any(
-                map(output.match, INTERMEDIATES)
-            ) else []
-        return None, [
-            output,
-            *(it for it in output.iterdir() if _IN_INTERMEDIATES.fullmatch(it.name)),
-        ]
+        return None, _intermediate(output)
     for pattern, (name, *others) in _PUBLISHED.items():
         place = name.format(parent=output.parent.name, name=output.name, stem=output.stem)
         stamp = output.parent / place
@@ -72,6 +68,15 @@ def written(output: Path, is_published: bool) -> tuple[Path | None, list[Path]]:
             latest = stamp.stat().st_mtime + SECONDS_AFTER_STAMP
             return stamp, [*folders, *(file for file in files if _is_unchanged(file, latest))]
     return None, []
+
+
+def _intermediate(output: Path) -> list[Path]:
+    if output.is_dir():
+        return [output, *(it for it in output.iterdir() if _IN_INTERMEDIATES.fullmatch(it.name))]
+    if output.match(INTERMEDIATES[0]):  # A download can have any name, so only its log tells.
+        log = output.parents[3] / "logs" / "fetch" / f"{output.parent.name}-{output.name}.log"
+        return [output] if log.exists() else []
+    return [output] if any(map(output.match, INTERMEDIATES)) else []
 
 
 def _listed(folder: Path) -> Iterator[Path]:

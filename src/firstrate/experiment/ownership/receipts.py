@@ -79,7 +79,7 @@ class Receipt:
     def state(self, file: Path) -> State:
         try:
             found = Entry.of(file)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return "missing"
         except IsADirectoryError:
             return "foreign"
@@ -120,6 +120,8 @@ class Receipt:
 
     def sign(self, key: str, trace: Trace) -> None:
         """The job has finished."""
+        if self.output not in {*self._files, *self._folders}:
+            raise RuntimeError(f"{self.output} was not written through firstrate.files.atomic")
         self.key, self.trace = key, trace
         self._save()
 
@@ -161,7 +163,6 @@ class Receipt:
         home = self.output.parent
         saved = {
             "key": self.key,
-            "is_published": self.is_published,
             "files": {os.path.relpath(file, home): entry for file, entry in self._files.items()},
             "folders": sorted(os.path.relpath(folder, home) for folder in self._folders),
             "trace": self.trace,
