@@ -72,6 +72,12 @@ def test_a_log_in_parts(tmp_path, given):
     assert parts.card["tables"][0]["parts"] == 4
 
 
+def test_the_card_names_every_encoding_among_the_parts(tmp_path):
+    parts = {"l/1.csv": "1,a\n", "l/2.csv": "2,é\n", "l/3.csv": "3,Брат\n".encode("cp1251")}
+    result = run(write(tmp_path, parts), format="events", events="l")
+    assert result.card["tables"][0]["encoding"] == "Windows-1251, utf-8"
+
+
 def test_parquet_parts_in_an_archive(tmp_path):
     parts = {f"{n}.parquet": parquet(user=[n], item=["x"]) for n in (1, 2)}
     result = run(write(tmp_path, {"l.zip": zipped(parts)}), format="events", events="l.zip")

@@ -55,6 +55,7 @@ SAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "a repeated header": CLEAN.replace("zoé", "user,item,rating\nzoé"),
     "no header": BODY,
+    "single quotes": "'user','item','rating'\n'ann',1,3.5\n'ann',2,5\n'zoé',1,2\n",
     "other names": 'Stars,movieId,User-ID,note\n3.5,1,ann,\n5,2,ann,"a,\nb"\n2,1,zoé\n',
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),

@@ -74,6 +74,7 @@ def test_one_date_far_down_settles_the_order_of_day_and_month(tmp_path, monkeypa
         (["13/01/2024", "01/13/2024"], "is not clear"),
         (["2024-01-01", "soon"], "line 3: the time 'soon' is not clear"),
         (["08:30", "09:30"], "line 2: the time '08:30' is not clear"),
+        (["5", "-5e20"], "line 3: the time '-5e20' is not clear"),
         (["2024-01-01", ""], "line 3: the row has no time"),
     ],
 )

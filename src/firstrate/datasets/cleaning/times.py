@@ -104,7 +104,7 @@ def _from_numbers(numbers: Times) -> Times:
     >>> _from_numbers(np.array([1.7e9, 1.7e12, 1.7e18]))
     array([1.7e+09, 1.7e+09, 1.7e+09])
     """
-    numbers[np.isinf(numbers)] = UNCLEAR
+    numbers[(numbers > 1e20) | (numbers < -1e11)] = UNCLEAR
     while (large := numbers >= 1e11).any():
         numbers[large] /= 1000
     return numbers

@@ -80,6 +80,7 @@ class _Reader:
 
     def _batches(self, tables: Iterator[RawTable]) -> Iterator[Batch]:
         dataset, outcomes, count = self._dataset, set[bool](), 0
+        encodings = set()
         for count, table in enumerate(tables, 1):
             layout = self._first if count == 1 else self._part_layout(table)
             roles = {role: layout.roles[role] for role in self._needed}
@@ -105,7 +106,9 @@ class _Reader:
             if count == 1:
                 taken = [*(roles | layout.roles).items(), *tested]
                 self.source.tables.insert(0, table.described(layout, taken))
-        self.source.tables[0]["parts"] = count
+            encodings.add(table.described(layout, ())["encoding"])
+        encoding = ", ".join(sorted(encodings - {"ascii", None})) or min(encodings, key=str)
+        self.source.tables[0].update(parts=count, encoding=encoding)
         if outcomes == {False}:
             raise InputError("liked: no event that is kept meets it. Correct its values.")
 
