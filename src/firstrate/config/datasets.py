@@ -89,7 +89,7 @@ class RatingScale(Section):
         return self.min, self.max, step
 
 
-class Range(Section):
+class ValueRange(Section):
     min: float | None = None
     """The lowest value that counts."""
     max: float | None = None
@@ -103,7 +103,7 @@ def _range_or_values(value: Any, either: ValidatorFunctionWrapHandler) -> Any:
         raise ValueError("give a list of values, or a range such as {min: 1, max: 9}.") from None
 
 
-Condition = Annotated[Range | list[bool | int | float | str], WrapValidator(_range_or_values)]
+Condition = Annotated[ValueRange | list[bool | int | float | str], WrapValidator(_range_or_values)]
 
 
 class Columns(Section):

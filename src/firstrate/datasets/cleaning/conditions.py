@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from firstrate.config.datasets import Condition, Range
+from firstrate.config.datasets import Condition, ValueRange
 from firstrate.datasets.tabular.cells import MISSING, NO, YES, Batch, Mask, amount, number
 
 
@@ -13,7 +13,7 @@ def meeting(batch: Batch, conditions: Mapping[str, Condition], first_column: int
     """The batch has a column for each condition, from `first_column` on. All must be met."""
     met = np.ones(len(batch.lines), bool)
     for index, (name, condition) in enumerate(conditions.items(), first_column):
-        if isinstance(condition, Range):
+        if isinstance(condition, ValueRange):
             met &= batch.read(index, name, partial(_within, condition), bool)
         else:
             wanted = {_meaning(str(value)) for value in condition}
@@ -29,7 +29,7 @@ def _meaning(text: str) -> str | float:
     return word if value is None or abs(value) >= 2**53 else value
 
 
-def _within(bounds: Range, text: str) -> bool:
+def _within(bounds: ValueRange, text: str) -> bool:
     if text.lower() in MISSING:
         return False
     values = [it for point in ".," if (it := amount(text, point)) is not None]
