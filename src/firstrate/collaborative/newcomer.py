@@ -1,101 +1,72 @@
 """firstrate's own recommender for a user's first ratings.
 
-Three experts read a profile: a mixture over the training users, a small network, and links between
-items. A ranker orders their best candidates. It learns whom to trust from simulated newcomers,
-each judged by experts that never saw them.
+Experts describe a hundred candidates: their trend, their links to the profile, what similar users
+liked, and their attributes. A logistic regression orders them. It starts from the best plain list,
+and learns from rehearsals with earlier newcomers how far each expert deserves trust.
 """
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
-from firstrate.collaborative.catalogue import Catalogue, Indices, checked_cap
-from firstrate.collaborative.profile import Profile, Recommender
-from firstrate.collaborative.stacking.experts import Experts, Opinion, Reach
+from firstrate.collaborative.profile import Profiles, Recommender
+from firstrate.collaborative.stacking.experts import BATCH_USERS, Experts, kinds
+from firstrate.collaborative.stacking.history import Floats
 from firstrate.collaborative.stacking.ranker import Ranker
-from firstrate.collaborative.stacking.residuals import Floats, logit
-from firstrate.collaborative.validation import draw_trials, held_out_groups, shuffled_users
-from firstrate.seeds import generator
+from firstrate.collaborative.stacking.themes import lifts
+from firstrate.errors import InputError
 
 if TYPE_CHECKING:
     from firstrate.collaborative.training import Training
 
-FOLDS = 4
-SIZES = (1, 2, 3, 5, 7, 10, 20, 50)
-MIN_LISTS = 100
-POPULARITY_SHARE = 0.05
-
 
 class Newcomer(Recommender):
-    """Models the `max_items` most rated items, and ranks the others by popularity.
+    """`max_items` bounds the largest tables, those of the personas, to the most rated items.
 
-    `experts_` and `ranker_` hold what was learned, and `lists_` counts the simulated newcomers.
-    With too few of those, `ranker_` is None and the experts' own order stands.
+    `rankers_` has one ranker each for visitors, for those who show items, and for those who were
+    asked and did not know an item.
     """
 
     def __init__(self, max_items: int = 6000) -> None:
-        self.max_items = checked_cap(max_items)
+        if not isinstance(max_items, int | np.integer) or max_items < 1:
+            raise InputError(f"max_items must be a whole number from 1, not {max_items!r}.")
+        self.max_items = max_items
 
     def fit(self, training: "Training") -> Self:
-        self.catalogue_ = Catalogue(training, self.max_items)
-        users = shuffled_users(training)
-        self.ranker_ = self._ranker(training, users)
-        self.experts_ = self._experts(training, users)
+        from firstrate.collaborative.stacking.lessons import rehearse
+
+        self.width_ = len(training.items)
+        self.experts_: Experts | None = None
+        if not len(training.rows.items):
+            return self
+        # BLAS rounds differently with each number of threads.
+        with threadpool_limits(1, "blas"):
+            plain, lessons = rehearse(training, self.max_items)
+            self.rankers_ = [Ranker(of_kind, plain) for of_kind in lessons]
+            self.experts_ = Experts(training, self.max_items)
+        self.experts_.follow(plain)
         return self
 
-    def score(self, profile: Profile) -> NDArray[np.float64]:
-        catalogue = self.catalogue_
-        if self.experts_ is None:
-            return catalogue.popularity.copy()
-        opinion = self.experts_.consult(catalogue.known(profile))
-        # Someone whose likes reach the rarer modelled items will also like those past the cap.
-        rare = slice(len(catalogue.items) // 2, None)
-        reach = opinion.chances[rare].sum() / (
-            catalogue.popularity[catalogue.items[rare]].sum() or 1
-        )
-        scores = catalogue.popularity * max(reach, 0.01)
-        scores[catalogue.items] *= POPULARITY_SHARE
-        scores[catalogue.items] += (1 - POPULARITY_SHARE) * opinion.chances
-        # The candidates only trade places, so that their scores still compare with the others'.
-        candidates = self.experts_.candidates(opinion)
-        ranked = catalogue.items[
-            candidates[np.argsort(self._log_odds(self.experts_, opinion, candidates))]
-        ]
-        scores[ranked] = np.sort(scores[ranked])
+    def score_many(self, profiles: Profiles) -> Floats:
+        scores = np.zeros((len(profiles), self.width_), np.float32)
+        if (experts := self.experts_) is not None:
+            for first in range(0, len(profiles), BATCH_USERS):
+                batch = slice(first, first + BATCH_USERS)
+                by_fame = self._scores(experts, profiles.part(batch))
+                np.take(by_fame, experts.fame, axis=1, out=scores[batch], mode="clip")
         return scores
 
-    def _log_odds(self, experts: Experts, opinion: Opinion, columns: Indices) -> Floats:
-        log_odds, targets = logit(opinion.chances[columns]), columns < experts.reach.targets
-        if self.ranker_ is not None and targets.any():
-            corrections = self.ranker_.corrections(experts.features(opinion, columns[targets]))
-            log_odds[targets] += corrections - corrections.mean()
-        return log_odds
-
-    def _experts(self, training: "Training", users: Indices) -> Experts | None:
-        ratings, reach = self.catalogue_.ratings(training, users), Reach.of(self.catalogue_.raters)
-        return Experts(ratings, training.relevant, reach, training.seed) if ratings.nnz else None
-
-    def _ranker(self, training: "Training", users: Indices) -> Ranker | None:
-        groups = held_out_groups(training, users, FOLDS)
-        lists = [entry for group in groups for entry in self._lists(training, users, group)]
-        self.lists_ = len(lists)
-        if len(lists) < MIN_LISTS:
-            return None
-        features, hits = map(np.array, zip(*lists, strict=True))
-        return Ranker(features, hits, generator(training.seed, "ranker"))
-
-    def _lists(
-        self, training: "Training", users: Indices, held_out: Indices
-    ) -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
-        """Each simulated newcomer's candidates: their features, and which were liked."""
-        experts = self._experts(training, users[~np.isin(users, held_out)])
-        if experts is None:
-            return
-        for profile, liked in draw_trials(training, held_out, SIZES):
-            opinion = experts.consult(self.catalogue_.known(profile), experts.reach.targets)
-            candidates = experts.candidates(opinion)
-            hits = (self.catalogue_.items[candidates, None] == liked).any(axis=1)
-            if len(hits) == experts.reach.candidates and hits.any():
-                yield experts.features(opinion, candidates), hits
+    def _scores(self, experts: Experts, profiles: Profiles) -> Floats:
+        """From 0 up for the candidates. The other items follow below, by the first guess."""
+        answers, guess, candidates, features = experts.consult(profiles, profiles.rated)
+        log_odds = np.zeros(candidates.shape, np.float32)
+        for kind, ranker in enumerate(self.rankers_):
+            if (users := kinds(answers) == kind).any():
+                log_odds[users] = ranker.log_odds(features)[users]
+        for user, fits, weight in experts.themes.found(answers):
+            chances = np.exp(log_odds[user] - log_odds[user].max())
+            log_odds[user] += np.log(lifts(chances, fits[candidates[user]], weight))
+        scores = np.log(guess / (2 * guess.max(axis=1, keepdims=True)))
+        np.put_along_axis(scores, candidates, log_odds - log_odds.min(axis=1, keepdims=True), 1)
+        return scores

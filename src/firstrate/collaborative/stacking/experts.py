@@ -4,123 +4,105 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from firstrate.collaborative.catalogue import Indices
-from firstrate.collaborative.profile import Profile
+from firstrate.collaborative.profile import ItemSets, Profiles
+from firstrate.collaborative.stacking import traits
+from firstrate.collaborative.stacking.answers import FULL_SIZE, Answers
+from firstrate.collaborative.stacking.history import Floats, History, Indices
+from firstrate.collaborative.stacking.likeness import Likeness, attribute_matrix
 from firstrate.collaborative.stacking.links import Links
-from firstrate.collaborative.stacking.network import Network
 from firstrate.collaborative.stacking.personas import Personas
-from firstrate.collaborative.stacking.residuals import Floats, Residuals, logit
+from firstrate.collaborative.stacking.themes import Themes, lifts
 from firstrate.seeds import generator
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from firstrate.collaborative.training import Training
 
-MAX_PERSONAS = 1000
-MIN_RANK, MAX_RANK = 24, 64
-TARGET_RATERS, OUTPUT_RATERS = 10, 40
-MIN_REACH, MAX_OUTPUTS = 400, 3000
-CANDIDATES = 80
-# This share of the candidates is picked for its links to the profile. The rest are the likeliest.
-LINKED_SHARE = 1 / 8
-
-
-class Reach(NamedTuple):
-    """How many of the most rated items can be candidates, and how many the network predicts."""
-
-    targets: int
-    outputs: int
-
-    @classmethod
-    def of(cls, raters: Indices) -> "Reach":
-        def enough(ratings: int) -> int:
-            return min(max(int((raters >= ratings).sum()), MIN_REACH), len(raters))
-
-        return cls(enough(TARGET_RATERS), min(enough(OUTPUT_RATERS), MAX_OUTPUTS))
-
-    @property
-    def candidates(self) -> int:
-        return min(CANDIDATES, (self.targets + 1) // 2)
+# Of the candidates, some lead a plain list and some are new. The first guess picks the rest.
+CANDIDATES, LEADERS, NEWEST = 100, 35, 8
+BATCH_USERS = 64
+KINDS = 3
 
 
 class Opinion(NamedTuple):
-    """The experts' reading of one profile."""
+    """On a batch of profiles. Items are numbered by fame."""
 
-    profile: Profile
-    surprises: Floats
-    posteriors: Floats
-    chances: Floats
-    """For each item, the chance that the user rates and likes it."""
+    answers: Answers
+    guess: Floats
+    """Users x items, in proportion to a rough chance of a like."""
+    candidates: Indices
+    features: Floats
+    """Features x users x candidates. The items' traits come first."""
 
 
 class Experts:
-    """Items are the columns of `ratings`, which run from the most rated down."""
+    def __init__(self, training: "Training", max_items: int) -> None:
+        history = History(training)
+        self.fame, self.norms = history.fame, history.norms
+        self.traits = traits.item_traits(history)
+        self.usual = self.traits @ history.raters / len(history.items)
+        self.links = Links(history)
+        self.personas = Personas(history, max_items, generator(training.seed, "personas"))
+        matrix = attribute_matrix(training.attributes, history)
+        trend, ages = np.exp(self.traits[traits.TREND]), self.traits[traits.AGE]
+        self.likeness, self.themes = Likeness(matrix, history, trend, ages), Themes(matrix, history)
+        self.lists = np.argsort(-self.traits[: traits.PLAIN_LISTS], kind="stable")[:, :LEADERS]
 
-    def __init__(self, ratings: "csr_array", relevant: float, reach: Reach, seed: int) -> None:
-        from firstrate.collaborative.stacking.grouping import group_users, user_factors
+    def plain_hits(self, relevant: ItemSets) -> Floats:
+        """For each plain list, the hits among its first ten. A higher rank counts for more."""
+        hits = np.bincount(self.fame[relevant.items], minlength=len(self.fame))[self.lists[:, :10]]
+        return hits @ (1 / np.log2(2 + np.arange(hits.shape[1])))
 
-        random, data = generator(seed, "experts"), Residuals(ratings, relevant)
-        self.norms, self.relevant, self.reach = data.norms, relevant, reach
-        rank = min(max(int(ratings.nnz**0.5 / 16), MIN_RANK), MAX_RANK)
-        factors = user_factors(data, data.rated, rank, random)
-        self.personas = Personas(data, group_users(data, factors, MAX_PERSONAS, random))
-        self.network = Network(data, factors, reach.outputs, random)
-        self.links = Links(data, reach.targets)
-        self.traits = np.array(
-            [
-                logit(self.personas.rated @ self.personas.prior),
-                logit(self.personas.liked @ self.personas.prior),
-                logit((data.liked.sum(axis=0) + 2) / (data.raters + 4)),
-                data.norms.biases,
-                np.log(data.activity) @ data.rated / np.maximum(data.raters, 1),
-            ]
-        )
+    def follow(self, plain: int) -> None:
+        """Draw the candidates from near this plain list."""
+        self.freshness = np.exp(self.traits[plain] - self.traits[traits.LIKES])
+        leaders = dict.fromkeys([*self.lists[plain, : LEADERS // 2], *self.lists.T.flat])
+        self.leaders = np.array(list(leaders)[:LEADERS])
 
-    def consult(self, profile: Profile, limit: int | None = None) -> Opinion:
-        """An opinion on the first `limit` items, or on all."""
-        surprises = self.norms.surprises(*profile[:2])
-        posteriors = self.personas.posteriors(profile.items, surprises)
-        chances = self.personas.liked[:limit] @ posteriors[0]
-        head = chances[: self.reach.outputs]
-        head[:] = (head + self.network.chances(profile.items, surprises)) / 2
-        return Opinion(profile, surprises, posteriors, chances)
+    def consult(self, profiles: Profiles, hidden: ItemSets) -> Opinion:
+        """Items that are `hidden` become candidates only if there are too few others."""
+        answers = Answers(profiles, self.fame, self.norms)
+        guess = self.links.first_guess(answers)
+        guess *= self.freshness
+        for user, fits, weight in self.themes.found(answers):
+            guess[user] *= lifts(guess[user], fits, weight)
+        newest = np.tile(self.likeness.newest, (len(profiles), 1))
+        match = self.likeness.match(answers, answers.liked, newest) + self.likeness.vogue[newest]
+        guess[:, self.likeness.newest] *= np.exp(match / 4)
 
-    def candidates(self, opinion: Opinion) -> Indices:
-        """The items outside the profile that deserve a closer look."""
-        shown, chances = opinion.profile.items, opinion.chances[: self.reach.targets]
-        unseen = np.ones(len(chances), bool)
-        unseen[shown[shown < len(chances)]] = False
-        pool = np.flatnonzero(unseen)
-        count = self.reach.candidates
-        if len(pool) <= count:
-            return pool
-        merit = (self.links.strength(shown) * np.sqrt(chances))[pool]
-        likely = count - int(LINKED_SHARE * count)
-        merit[np.argpartition(-chances[pool], likely)[:likely]] = np.inf
-        return np.sort(pool[np.argpartition(-merit, count)[:count]])
+        merit = guess.copy()
+        np.put_along_axis(merit, np.take_along_axis(newest, _best(match, NEWEST), 1), np.inf, 1)
+        merit[:, self.leaders] = np.inf
+        merit[hidden.owners, self.fame[hidden.items]] = 0
+        candidates = _best(merit, CANDIDATES)
+        return Opinion(answers, guess, candidates, self._features(answers, candidates))
 
-    def features(self, opinion: Opinion, items: Indices) -> Floats:
-        """Items x features. The first is the log-odds of the opinion's chance."""
-        (shown, ratings, _), surprises, posteriors, chances = opinion
-        personas, count = self.personas, max(len(shown), 1)
-        leniency = surprises.sum() / (count + 1.5)
-        likes = (ratings >= self.relevant).astype(np.float32)
-        tables = personas.liked, personas.rated, personas.expected, personas.taste
-        liked, rated, expected, taste = (posteriors @ table[items].T for table in tables)
-        user = [
-            np.log(count),
-            leniency,
-            (likes.sum() + 0.5) / (count + 1),
-            self.traits[0, shown].sum() / count,
-            posteriors[0] @ np.log(personas.activity),
-            posteriors[0] @ personas.leniency,
-            np.log(posteriors[0] @ posteriors[0]),
+    def _features(self, answers: Answers, candidates: Indices) -> Floats:
+        own = self.traits[:, candidates] - self.usual[:, None, None]
+        links = self.links.features(answers, candidates)
+        moves, activity = self.personas.features(answers, candidates)
+        likeness = self.likeness.features(answers, candidates)
+        size = np.log1p(np.minimum(answers.sizes, FULL_SIZE))[:, None] - 1.5
+        unmet = self.traits[traits.UNMET, candidates]
+        # The ranker is linear, so it can only weigh one thing by another if given their product.
+        products = [
+            size * own[traits.LIKES],
+            size * own[traits.TREND],
+            size * links[0],
+            answers.leniency[:, None] * own[traits.LIKE_RATE],
+            activity[:, None] * own[traits.ACTIVITY],
+            unmet * likeness[0],
+            unmet * likeness[-1],
         ]
-        liked_if_rated = (liked + 0.005) / (rated + 0.01)
-        rows = [
-            logit(np.vstack([chances[items], liked, rated, expected, liked_if_rated])),
-            taste,
-            *self.links.features(shown, surprises - leniency, likes, items),
-            self.traits[:, items],
-            np.repeat(np.array(user)[:, None], len(items), axis=1),
-        ]
-        return np.vstack(rows, dtype=np.float32).T
+        return np.array([*own, *links, *moves, *likeness, *products], np.float32)
+
+
+def kinds(answers: Answers) -> Indices:
+    """0 for a visitor, 1 for someone who showed items, and 2 for someone who was asked."""
+    return np.where(answers.misses > 0, 2, np.where(answers.sizes > 0, 1, 0))
+
+
+def _best(merit: Floats, count: int) -> Indices:
+    """The columns of each row's highest values, in rising order."""
+    if merit.shape[1] <= count:
+        return np.tile(np.arange(merit.shape[1]), (len(merit), 1))
+    return np.sort(np.argpartition(merit, -count, axis=1)[:, -count:], axis=1)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.stacking.residuals import Floats, Residuals
+from firstrate.collaborative.stacking.history import SHRINKAGE, Floats, History
 
 POWER_STEPS = 4
 TASTE_RANK = 8
@@ -12,40 +12,47 @@ TASTE_RANK = 8
 SIDE_WEIGHT = 0.4
 ROUNDS = 5
 BLOCK_USERS = 8192
+CENTRING_USERS = 50_000
+
+
+def item_weights(history: History, width: int) -> Floats:
+    """A column that keeps the most rated items from deciding alone which users are alike."""
+    return (history.raters[:width, None] + SHRINKAGE) ** -0.25
 
 
 def user_factors(
-    data: Residuals, matrix: csr_array, rank: int, random: np.random.Generator
+    history: History, matrix: csr_array, rank: int, random: np.random.Generator
 ) -> Floats:
     """The users' coordinates along the leading singular vectors, by power iteration."""
+    weights = item_weights(history, matrix.shape[1])
     basis = random.standard_normal((matrix.shape[1], rank), np.float32)
     for _ in range(POWER_STEPS):
-        users = matrix @ (data.item_weights * basis) / data.activity[:, None]
-        basis = np.linalg.svd(data.item_weights * (matrix.T @ users), full_matrices=False).U
-    return matrix @ (data.item_weights * basis)
+        users = matrix @ (weights * basis) / history.activity[:, None]
+        basis = np.linalg.svd(weights * (matrix.T @ users), full_matrices=False).U
+    return matrix @ (weights * basis)
 
 
 def group_users(
-    data: Residuals, factors: Floats, limit: int, random: np.random.Generator
+    history: History, factors: Floats, taste: csr_array, limit: int, random: np.random.Generator
 ) -> csr_array:
     """A 0/1 matrix of at most `limit` groups x users, by k-means. Few users each get their own."""
-    users = len(data.activity)
-    members = _membership(np.arange(users))
+    users = len(history.activity)
     if users <= limit:
-        return members
-    taste = _unit_rows(user_factors(data, data.taste, TASTE_RANK, random))
-    side = np.column_stack([taste, np.log(data.activity), data.leniency])
-    points = np.hstack([_unit_rows(factors), SIDE_WEIGHT * side])
+        return _membership(np.arange(users))
+    leanings = unit_rows(user_factors(history, taste, TASTE_RANK, random))
+    side = np.column_stack([leanings, np.log(history.activity), history.leniency])
+    points = np.hstack([unit_rows(factors), SIDE_WEIGHT * side])
     # Active users tell more about taste, so more of the groups start at them.
-    chances = data.activity / data.activity.sum(dtype=np.float64)
+    chances = history.activity / history.activity.sum(dtype=np.float64)
     centres = points[random.choice(users, limit, replace=False, p=chances)]
-    for _ in range(ROUNDS):
-        members = _membership(_nearest(points, centres))
-        centres = members @ points / members.sum(axis=1)[:, None]
-    return members
+    some = points[:CENTRING_USERS]
+    for _ in range(ROUNDS - 1):
+        members = _membership(_nearest(some, centres))
+        centres = members @ some / members.sum(axis=1)[:, None]
+    return _membership(_nearest(points, centres))
 
 
-def _unit_rows(rows: Floats) -> Floats:
+def unit_rows(rows: Floats) -> Floats:
     return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
 
 

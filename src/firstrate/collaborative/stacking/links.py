@@ -1,55 +1,176 @@
-"""Links between pairs of items, which catch what is too local for the other experts: sequels."""
+"""Links from each item to its closest, which catch what is too local for personas: sequels."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from firstrate.collaborative.catalogue import Indices
-from firstrate.collaborative.stacking.residuals import SHRINKAGE, Floats, Residuals
+from firstrate.collaborative.stacking.answers import Answers
+from firstrate.collaborative.stacking.history import SHRINKAGE, Floats, History, Indices
+from firstrate.jit import kernel
+from firstrate.ranking.shortlist import replace_worst, shortlist
 
+Int32s = NDArray[np.int32]
+
+NEIGHBOURS = 200
+MAX_LINKS = 6_000_000
+# Two ratings of a user are paired if at most this many lie between them, which bounds the work.
+WINDOW = 150
+VISIT_GAP_SECONDS = 3600
+# Within a visit, a pair counts by how few ratings lie between its two.
+NEARNESS = (1 / (1 + np.arange(WINDOW + 1) / 20)).astype(np.float32)
 # Agreement between ratings is noisier than being rated together.
 TASTE_SHRINKAGE = 20
+COSINE, STRONG, LIFT, CHANCE, VISIT, AGREEMENT = range(6)
 
 
 class Links:
-    """Shrunken cosines between every item and each of the first `targets`."""
+    """Item `i` links to `targets[start[i]:start[i + 1]]`, with six measures of each link."""
 
-    def __init__(self, data: Residuals, targets: int) -> None:
-        from firstrate.collaborative.baselines.gram import gram
+    def __init__(self, history: History) -> None:
+        raters, activity = history.raters, history.activity
+        lengths = np.sqrt(raters + SHRINKAGE)
+        # A user with m ratings shows each of them with a chance in proportion to 1/m.
+        shows = (1 / (activity + SHRINKAGE))[history.users]
+        wanted = np.minimum(history.item_sums(activity[history.users] - 1), NEIGHBOURS)
+        room = np.minimum(np.cumsum(np.append(0, wanted.astype(np.int64))), MAX_LINKS)
+        sources, self.targets, sums = _closest(
+            np.append(0, np.cumsum(raters, dtype=np.int64)),
+            np.argsort(history.items, kind="stable"),
+            history.users,
+            history.start,
+            history.items,
+            np.column_stack([shows, history.liked, history.taste]),
+            np.cumsum(np.diff(history.times, prepend=0) > VISIT_GAP_SECONDS, dtype=np.int32),
+            lengths,
+            np.diff(room),
+        )
+        self.start = np.searchsorted(sources, np.arange(len(raters) + 1))
+        together, liked, agreement, visits = sums.T
 
-        def cosines(products: np.ndarray, lengths: Floats) -> Floats:
-            return products.T.astype(np.float32, order="C") / lengths[:, None] / lengths[:targets]
+        def outer(values: Floats) -> Floats:
+            return values[sources] * values[self.targets]
 
-        lengths = np.sqrt(data.raters + SHRINKAGE)
-        self.together = cosines(gram(data.rated, targets), lengths)
-        self.alike = cosines(gram(data.taste, targets), np.sqrt(data.raters + TASTE_SHRINKAGE))
-        # If users differed only in activity, `together` would be the outer product of this.
-        self.usual = data.activity @ data.rated / lengths / np.linalg.norm(data.activity)
+        cosine = together / outer(lengths)
+        # If users differed only in activity, this would be the cosine.
+        usual = outer(history.item_sums(activity[history.users]) / lengths) / (activity @ activity)
+        chance = liked / (history.item_sums(shows) + 3 * shows.mean())[sources]
+        timed = np.ptp(history.times) > 0
+        self.measures = np.column_stack(
+            [
+                cosine,
+                np.maximum(cosine - usual, 0) ** 2,
+                np.maximum(np.log((cosine + 0.03) / (usual + 0.03)), 0),
+                chance**2,
+                timed * (visits / outer(lengths)) ** 2,
+                agreement / outer(np.sqrt(raters + TASTE_SHRINKAGE)),
+            ]
+        )
+        self.chances = (history.item_sums(history.liked) + 0.5) / (shows.sum() + 1)
+        self.gains = np.maximum(chance - self.chances[self.targets], 0)
 
-    def strength(self, shown: Indices) -> Floats:
-        """How far beyond chance each target is rated together with the shown items."""
-        usual = np.outer(self.usual[shown], self.usual[: self.together.shape[1]])
-        return (np.maximum(self.together[shown] - usual, 0) ** 2).sum(axis=0)
+    def first_guess(self, answers: Answers) -> Floats:
+        """Users x items: in proportion to a rough chance of a like."""
+        guess = np.tile(0.3 * self.chances, (len(answers.sizes), 1))
+        weights = answers.is_known / np.maximum(answers.sizes, 1)[answers.owners]
+        _spread(self.start, self.targets, self.gains, answers.owners, answers.items, weights, guess)
+        return guess
 
-    def features(
-        self, shown: Indices, taste: Floats, likes: Floats, items: Indices
-    ) -> list[Floats]:
-        count = max(len(shown), 1)
-        together, alike = self.together[shown[:, None], items], self.alike[shown[:, None], items]
-        usual = np.outer(self.usual[shown], self.usual[items])
-        strong = np.maximum(together - usual, 0) ** 2
-        lift = np.log((together + 0.03) / (usual + 0.03))
-        sums = [
-            taste @ together**2,
-            taste @ alike,
-            alike.sum(axis=0),
-            (together - usual).sum(axis=0),
-            lift.sum(axis=0),
-            likes @ lift,
-        ]
-        return [
-            np.array(sums) / count**0.5,
-            together.sum(axis=0) / count,
-            together.max(axis=0, initial=0),
-            lift.max(axis=0, initial=0),
-            np.sqrt(strong.sum(axis=0)),
-            np.sqrt(likes @ strong),
-        ]
+    def features(self, answers: Answers, candidates: Indices) -> list[Floats]:
+        weights = np.column_stack([answers.known, answers.taste, answers.latest, answers.unknown])
+        links = self.start, self.targets, self.measures
+        known, taste, latest, unknown = _gather(
+            *links, answers.start, answers.items, weights, candidates
+        ).transpose(2, 3, 0, 1)
+        # The root of a sum of squares lets one strong link outweigh many weak ones.
+        squares = known[STRONG], known[CHANCE], known[VISIT], latest[VISIT], unknown[STRONG]
+        sums = known[COSINE], known[LIFT], known[AGREEMENT], taste[COSINE], taste[AGREEMENT]
+        return [*map(np.sqrt, squares), *sums, unknown[COSINE]]
+
+
+@kernel()
+def _closest(
+    first: Indices,
+    entries: Indices,
+    users: Int32s,
+    start: Indices,
+    items: Int32s,
+    values: Floats,
+    visits: Int32s,
+    lengths: Floats,
+    wanted: Indices,
+) -> tuple[Int32s, Int32s, Floats]:
+    """The `wanted` links of each item with the highest cosine, and four sums over their users."""
+    sources, targets = np.empty(wanted.sum(), np.int32), np.empty(wanted.sum(), np.int32)
+    kept, sums = np.empty((len(targets), 4), np.float32), np.zeros((len(lengths), 4), np.float32)
+    met, found = np.empty(len(lengths) + 1, np.int32), 0
+    for item in range(len(wanted)):
+        if not wanted[item]:
+            continue
+        count = 0
+        for at in entries[first[item] : first[item + 1]]:
+            shows, taste, visit, user = values[at, 0], values[at, 2], visits[at], users[at]
+            for other in range(max(start[user], at - WINDOW), min(start[user + 1], at + WINDOW)):
+                target = met[count] = items[other]
+                count += sums[target, 0] == 0
+                sums[target, 0] += 1
+                sums[target, 1] += shows * values[other, 1]
+                sums[target, 2] += taste * values[other, 2]
+                sums[target, 3] += (visit == visits[other]) * NEARNESS[abs(at - other)]
+        heap = shortlist(wanted[item], 0.0, np.uint64(0))
+        for target in met[:count]:
+            grade = np.float64(sums[target, 0] / lengths[target])
+            if grade > heap.grades[0] and target != item:
+                replace_worst(heap, wanted[item], grade, np.uint64(target), np.int64(target), 0.0)
+        for chosen in heap.entries:
+            if chosen >= 0:
+                sources[found], targets[found] = item, chosen
+                for column in range(4):
+                    kept[found, column] = sums[chosen, column]
+                found += 1
+        for target in met[:count]:
+            for column in range(4):
+                sums[target, column] = 0
+    return sources[:found], targets[:found], kept[:found]
+
+
+@kernel()
+def _spread(
+    start: Indices,
+    targets: Int32s,
+    gains: Floats,
+    owners: Indices,
+    items: Indices,
+    weights: Floats,
+    guess: Floats,
+) -> None:
+    for at, item in enumerate(items):
+        for link in range(start[item], start[item + 1]):
+            guess[owners[at], targets[link]] += weights[at] * gains[link]
+
+
+@kernel()
+def _gather(
+    start: Indices,
+    targets: Int32s,
+    measures: Floats,
+    first: Indices,
+    items: Indices,
+    weights: Floats,
+    candidates: Indices,
+) -> Floats:
+    """Users x candidates x weights x measures: sums over the links from a user's answers."""
+    users, count = candidates.shape
+    sums = np.zeros((users, count, weights.shape[1], measures.shape[1]), np.float32)
+    slots = np.full(len(start), -1)
+    for user in range(users):
+        for slot in range(count):
+            slots[candidates[user, slot]] = slot
+        for at in range(first[user], first[user + 1]):
+            for link in range(start[items[at]], start[items[at] + 1]):
+                place = slots[targets[link]]
+                if place >= 0:
+                    for way in range(weights.shape[1]):
+                        for kind in range(measures.shape[1]):
+                            sums[user, place, way, kind] += weights[at, way] * measures[link, kind]
+        for slot in range(count):
+            slots[candidates[user, slot]] = -1
+    return sums

@@ -1,72 +1,120 @@
 """A Bayesian mixture: which training users, or groups of them, does a newcomer resemble?
 
 A persona with m ratings shows each of them with a chance in proportion to 1/m, so a profile tells
-how active its owner is, as well as what they watch and how they rate.
+how active its owner is, as well as what they watch and how they rate. Asked about an item, a
+persona knows it or does not, and both answers are evidence.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from scipy.sparse import csr_array
 
-from firstrate.collaborative.catalogue import Indices
-from firstrate.collaborative.stacking.residuals import Floats, Residuals
+from firstrate.collaborative.stacking.answers import Answers
+from firstrate.collaborative.stacking.grouping import (
+    group_users,
+    item_weights,
+    unit_rows,
+    user_factors,
+)
+from firstrate.collaborative.stacking.history import Floats, History, Indices, logit
+from firstrate.jit import kernel
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
+MAX_PERSONAS = 1000
+MIN_RATERS, MIN_ITEMS = 3, 400
+MIN_RANK, MAX_RANK = 24, 64
 # An active user is evidence about many items, and so counts for more in the prior.
 ACTIVITY_POWER = 0.6
 SMOOTHING_PENALTY = 3
 POPULARITY_SHARE = 0.15
 IMAGINARY_MEMBERS = 4
+# The chance that someone who has met an item says so when asked.
+RECALL = 0.5
 # Nobody is exactly like a persona, so the log-likelihood of N ratings is divided by a power of N.
-# Each row gives one posterior: that power, the weight of the ratings' values, and a further power
-# of activity in the prior. The first is the best alone. The others are sharp, lean to active
-# users, and lean on the ratings.
-VIEWS = np.array([[0.4, 1, 0], [0.15, 1, -0.3], [0.4, 0, 1], [0.6, 4, 0]], np.float32)
+# Each row gives one posterior: that power, the weight of the ratings' values, a further power of
+# activity in the prior, and a power of how lately the persona arrived.
+VIEWS = np.array([[0.4, 1, 0, 0], [0.15, 1, -0.3, 0], [0.4, 0, 1, 0], [0.4, 1, 0, 1]], np.float32)
 
 
 class Personas:
-    """Each table is items x personas."""
+    """Each table is items x personas, for at most `max_items` of the most rated items."""
 
-    def __init__(self, data: Residuals, members: "csr_array") -> None:
+    def __init__(self, history: History, max_items: int, random: np.random.Generator) -> None:
+        raters = history.raters[:max_items]
+        width = len(raters[: max(np.count_nonzero(raters >= MIN_RATERS), MIN_ITEMS)].nonzero()[0])
+        width = max(width, 1)
+        rated, liked, taste = (
+            history.matrix(values, width)
+            for values in (np.ones_like(history.liked), history.liked, history.taste)
+        )
+        rank = min(max(int(rated.nnz**0.5 / 16), MIN_RANK), MAX_RANK)
+        factors = user_factors(history, rated, rank, random)
+        # Each item's place in the space of tastes: where its raters are, compared with anyone's.
+        places = rated.T @ (factors / history.activity[:, None]) / raters[:width, None].clip(1)
+        self.places = unit_rows(places - factors.sum(axis=0) / history.activity.sum())
+
+        members = group_users(history, factors, taste, MAX_PERSONAS, random)
         sizes = members.sum(axis=1)
-
-        def means(matrix: "csr_array") -> Floats:
-            return (members @ matrix).T.toarray(order="C") / sizes
-
-        self.activity = members @ data.activity / sizes
-        self.leniency = members @ data.leniency / sizes
-        prior = sizes * self.activity**ACTIVITY_POWER
-        self.prior = prior / prior.sum()
-        self.rated, self.liked = means(data.rated), means(data.liked)
-
-        self.expected = self._expected(data)
+        self.activity = members @ history.activity / sizes
+        self.leniency = members @ history.leniency / sizes
+        recency = members @ np.exp2(-4 * history.ages[history.start[:-1]]) / sizes
+        self.priors = np.log(
+            sizes * self.activity ** (ACTIVITY_POWER + VIEWS[:, 2:3]) * recency ** VIEWS[:, 3:]
+        )
+        met, self.liked, said = (
+            (members @ matrix).T.toarray(order="C") / sizes for matrix in (rated, liked, taste)
+        )
+        self.expected = self._expected(history, met)
         trust = sizes / (sizes + IMAGINARY_MEMBERS)
-        self.log_shown = np.log((trust * self.rated + (1 - trust) * self.expected) / self.activity)
+        self.knows = np.minimum(trust * met + (1 - trust) * self.expected, 1)
+        guess = self._from_others(said, said)
+        self.taste = (said * sizes + (2 + met * sizes) * guess) / (1 + met * sizes)
+        prior = _softmax(self.priors[0])
+        self.usual = logit(np.array([self.liked @ prior, self.expected @ prior]))
+        self.usual_activity = float(prior @ np.log(self.activity))
 
-        taste, raters = means(data.taste), self.rated * sizes
-        self.taste = (taste * sizes + (2 + raters) * self._from_others(taste, taste)) / (1 + raters)
+    def features(self, answers: Answers, candidates: Indices) -> tuple[list[Floats], Floats]:
+        """How far each view moves each candidate, and how active each user seems to be."""
+        width = len(self.liked)
+        posteriors, inside = self._posteriors(answers), candidates < width
+        rows = np.where(inside, candidates, 0)
+        liked, expected, taste = (
+            _products(posteriors, table, rows) for table in (self.liked, self.expected, self.taste)
+        )
+        place = answers.matrix(answers.known, width) @ self.places
+        moves = [
+            logit(liked) - self.usual[0, rows],
+            logit(expected) - self.usual[1, rows],
+            taste,
+            _products(place[:, None], self.places, rows),
+        ]
+        activity = (posteriors[:, 0] * np.log(self.activity)).sum(axis=1) - self.usual_activity
+        return list(np.concatenate(moves) * inside), activity
 
-    def posteriors(self, items: Indices, surprises: Floats) -> Floats:
-        """Views x personas."""
-        damping, rating_weight, activity_power = VIEWS.T[:, :, None]
-        misses = surprises[:, None] - self.leniency - self.taste[items]
-        evidence = self.log_shown[items].sum(axis=0) - rating_weight * (misses**2).sum(axis=0) / 2
-        logs = np.log(self.prior) + activity_power * np.log(self.activity)
-        logs += evidence / max(len(items), 1) ** damping
-        # The floor avoids subnormal numbers, which are slow.
-        weights = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -30))
-        return weights / weights.sum(axis=1, keepdims=True)
+    def _posteriors(self, answers: Answers) -> Floats:
+        """Users x views x personas."""
+        inside = answers.items < len(self.liked)
+        items, known = np.where(inside, answers.items, 0), answers.is_known & inside
 
-    def _expected(self, data: Residuals) -> Floats:
+        def total(weights: np.ndarray, values: Floats) -> Floats:
+            entries = weights.astype(np.float32), np.arange(len(items)), answers.start
+            return (csr_array(entries, (len(answers.sizes), len(items))) @ values)[:, None]
+
+        chances = self.knows[items]
+        chances[~known] = 1 - RECALL * chances[~known]
+        counts = answers.total(known)[:, None, None]
+        shown = counts * (answers.misses == 0)[:, None, None]
+        evidence = total(inside, np.log(chances)) - shown * np.log(self.activity)
+        errors = total(known, (answers.surprises[:, None] - self.leniency - self.taste[items]) ** 2)
+        damping = np.exp(-VIEWS[:, :1] * np.log(np.maximum(counts, 1)))
+        return _softmax(self.priors + damping * (evidence - VIEWS[:, 1:2] / 2 * errors))
+
+    def _expected(self, history: History, met: Floats) -> Floats:
         """The chance that someone like each persona rates each item. It is never 0."""
-        others = self._from_others(self.rated, self.rated * data.item_weights)
-        popularity = (data.raters[:, None] + 0.5) / (data.raters + 0.5).sum()
+        others = self._from_others(met, met * item_weights(history, len(met)))
+        popularity = (history.raters[: len(met), None] + 0.5) / len(history.items)
         odds = (1 - POPULARITY_SHARE) * np.maximum(others, 0)
         odds += POPULARITY_SHARE * popularity * self.activity
         chances = odds / (1 + odds)
-        return chances * (self.activity / chances.sum(axis=0))
+        return chances * ((met.sum(axis=0) + 0.1) / chances.sum(axis=0))
 
     def _from_others(self, table: Floats, basis: Floats) -> Floats:
         """Each column of `table` from the others, by a ridge regression among those of `basis`."""
@@ -76,3 +124,24 @@ class Personas:
         weights = -penalty * np.linalg.inv(products + penalty * np.eye(len(roots)))
         np.fill_diagonal(weights, 0)
         return table @ (weights / roots[:, None] * roots).astype(np.float32)
+
+
+def _softmax(logs: Floats) -> Floats:
+    # The floor avoids subnormal numbers, which are slow.
+    weights = np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), -30))
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+@kernel(fastmath=True)
+def _products(vectors: Floats, table: Floats, rows: Indices) -> Floats:
+    """Views x users x candidates: each of a user's vectors times the table's row for each."""
+    users, views, width = vectors.shape
+    products = np.empty((views, users, rows.shape[1]), np.float32)
+    for user in range(users):
+        for slot, row in enumerate(rows[user]):
+            for view in range(views):
+                total = np.float32(0)
+                for at in range(width):
+                    total += vectors[user, view, at] * table[row, at]
+                products[view, user, slot] = total
+    return products

@@ -1,61 +1,138 @@
-"""A small neural network that orders a list of candidates.
+"""A logistic regression that orders candidates, and strays from a plain list only on evidence."""
 
-It is written on numpy because its loss compares the candidates of one list, which scikit-learn's
-networks cannot do, and because loading a model must not wait for a large library.
-"""
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from firstrate.collaborative.stacking.adam import Adam
-from firstrate.collaborative.stacking.residuals import Floats, logit, sigmoid
+from firstrate.collaborative.stacking.history import Floats, Indices, logit
 
-HIDDEN_UNITS = 32
-EPOCHS = 5
-BATCH_LISTS = 32
-WEIGHT_DECAY = 2e-4
+Doubles = NDArray[np.float64]
+
+# The weight of the best plain list before any evidence. Every other feature starts at 0.
+PLAIN_WEIGHT = 0.7
+# Each is divided by the number of users. Cross-validation moves from the first to the best.
+PENALTIES = (3, 1, 10, 30, 100, 1000)
+FOLDS = 5
+NEWTON_STEPS = 10
+
+
+class Lessons(NamedTuple):
+    """Lists of candidates, end to end. Each list has a hit and a miss."""
+
+    features: Floats
+    """Candidates x features."""
+    hits: NDArray[np.bool_]
+    sizes: Indices
+    users: Indices
+    """Whose list each is."""
 
 
 class Ranker:
-    """Learns a correction to the first feature, which is a guess at the log-odds of a hit.
+    """`penalty` is how firmly it keeps to the feature `plain`, after lessons from `users` users."""
 
-    `features` is lists x candidates x features, and `hits` is lists x candidates.
-    """
+    def __init__(self, lessons: Lessons | None, plain: int) -> None:
+        self.penalty, self.users = float(max(PENALTIES)), 0
+        weights = np.zeros(plain + 1) if lessons is None else self._departures(lessons, plain)
+        weights[plain] += PLAIN_WEIGHT
+        self.weights = weights.astype(np.float32)
 
-    def __init__(
-        self, features: Floats, hits: NDArray[np.bool_], random: np.random.Generator
-    ) -> None:
-        width = features.shape[-1]
-        self.low, self.high = features.min(axis=(0, 1)), features.max(axis=(0, 1))
-        self.mean = features.mean(axis=1).mean(axis=0)
-        self.spread = np.sqrt(((features - self.mean) ** 2).mean(axis=1).mean(axis=0)) + 1e-3
-        self.inner = random.standard_normal((width, HIDDEN_UNITS), np.float32) / width**0.5
-        self.bias, self.outer = np.zeros((2, HIDDEN_UNITS), np.float32)
-        self.direct = np.zeros(width, np.float32)
+    def log_odds(self, features: Floats) -> Floats:
+        """From features x users x candidates. BLAS would round each batch in its own way."""
+        total = np.zeros(features.shape[1:], np.float32)
+        for weight, feature in zip(self.weights, features, strict=False):
+            total += weight * feature
+        return total
 
-        order = np.concatenate([random.permutation(len(hits)) for _ in range(EPOCHS)])
-        batches = np.split(order, range(BATCH_LISTS, len(order), BATCH_LISTS))
-        adam = Adam([self.inner, self.bias, self.outer, self.direct], len(batches))
-        for batch in batches:
-            pairs = zip(self._gradients(features[batch], hits[batch]), adam.parameters, strict=True)
-            adam.step([gradient + WEIGHT_DECAY * values for gradient, values in pairs])
+    def _departures(self, lessons: Lessons, plain: int) -> Doubles:
+        users, owners = np.unique(lessons.users, return_inverse=True)
+        self.users, problem = len(users), Problem(lessons, plain)
+        weights = problem.solve(PENALTIES[0] / self.users)
+        # Near that solution the loss is quadratic, so other penalties and folds cost a solve each.
+        folds = [problem.slopes(weights, owners % FOLDS == fold) for fold in range(FOLDS)]
+        pulls = np.array([descent + curvature @ weights for descent, curvature in folds])
+        curvatures = np.array([curvature for _, curvature in folds])
 
-    def corrections(self, features: Floats) -> Floats:
-        """One a candidate. A feature never counts for more than it did in training."""
-        return self._forward((np.clip(features, self.low, self.high) - self.mean) / self.spread)[1]
+        def solution(penalty: float, used: NDArray[np.bool_]) -> Doubles:
+            ridge = penalty / self.users * np.eye(len(weights))
+            return np.linalg.solve(curvatures[used].sum(axis=0) + ridge, pulls[used].sum(axis=0))
 
-    def _forward(self, inputs: Floats) -> tuple[Floats, Floats]:
-        hidden = np.maximum(inputs @ self.inner + self.bias, 0)
-        return hidden, hidden @ self.outer + inputs @ self.direct
+        def held_out_loss(penalty: float) -> float:
+            found = np.array([solution(penalty, used) for used in ~np.eye(FOLDS, dtype=bool)])
+            return np.einsum("fi,fij,fj", found, curvatures, found) / 2 - (pulls * found).sum()
 
-    def _gradients(self, features: Floats, hits: NDArray[np.bool_]) -> list[Floats]:
-        """Of the logistic loss, given each list's share of hits, so that only order is learned."""
-        inputs = (features.reshape(hits.size, -1) - self.mean) / self.spread
-        hidden, corrections = self._forward(inputs)
-        scores = features[..., 0] + corrections.reshape(hits.shape)
-        share = hits.mean(axis=1, keepdims=True, dtype=np.float32)
-        errors = sigmoid(scores - scores.mean(axis=1, keepdims=True) + logit(share)) - hits
-        errors = (errors - errors.mean(axis=1, keepdims=True)).ravel() / hits.size
-        active = (hidden > 0) * errors[:, None]
-        inner, bias = inputs.T @ active * self.outer, active.sum(axis=0) * self.outer
-        return [inner, bias, errors @ hidden, errors @ inputs]
+        self.penalty = float(min(PENALTIES, key=held_out_loss))
+        return solution(self.penalty, np.ones(FOLDS, bool)) / problem.spread
+
+
+class Problem:
+    """The mean logistic loss, with a free intercept for each list so that only order is learned."""
+
+    def __init__(self, lessons: Lessons, plain: int) -> None:
+        features, self.hits, self.sizes, _ = lessons
+        self.start = np.append(0, np.cumsum(self.sizes))
+        means = self._sums(np.ones(len(features), np.float32), features) / self.sizes[:, None]
+        self.inputs = features - np.repeat(means.astype(np.float32), self.sizes, axis=0)
+        self.offsets = PLAIN_WEIGHT * self.inputs[:, plain]
+        self.spread = (
+            np.sqrt(np.einsum("ij,ij->j", self.inputs, self.inputs) / len(features)) + 1e-3
+        )
+        self.inputs /= self.spread
+        self.counts = np.add.reduceat(self.hits, self.start[:-1], dtype=np.float32)
+
+    def solve(self, penalty: float) -> Doubles:
+        """By Newton's method, with steps halved until they help."""
+        weights = np.zeros(self.inputs.shape[1])
+        loss = self.loss(weights)
+        for _ in range(NEWTON_STEPS):
+            descent, curvature = self.slopes(weights)
+            step = np.linalg.solve(
+                curvature + penalty * np.eye(len(weights)), descent - penalty * weights
+            )
+            for tried in weights + step * 0.5 ** np.arange(10)[:, None]:
+                if (lower := self.loss(tried) + penalty / 2 * tried @ tried) < loss:
+                    break
+            if lower > 0.999 * loss:
+                break
+            weights, loss = tried, lower
+        return weights
+
+    def loss(self, weights: Doubles) -> float:
+        scores = self._scores(weights)
+        softplus = np.maximum(scores, 0) + np.log1p(np.exp(-abs(scores)))
+        return float((softplus - self.hits * scores).mean(dtype=np.float64))
+
+    def slopes(
+        self, weights: Doubles, lists: NDArray[np.bool_] | None = None
+    ) -> tuple[Doubles, Doubles]:
+        """Minus the gradient, and the Hessian, of all the lists' share in the loss or of some."""
+        chances = _sigmoid(self._scores(weights))
+        variances = chances * (1 - chances) + np.float32(1e-7)
+        totals = np.add.reduceat(variances, self.start[:-1])
+        means = self._sums(variances, self.inputs) / np.sqrt(totals)[:, None]
+        rows = slice(None) if lists is None else np.repeat(lists, self.sizes)
+        inputs, means = self.inputs[rows], means if lists is None else means[lists]
+        scaled = inputs * np.sqrt(variances[rows])[:, None]
+        descent = (self.hits - chances)[rows] @ inputs
+        curvature = scaled.T @ scaled - means.T @ means
+        return descent / np.float64(len(chances)), curvature / np.float64(len(chances))
+
+    def _scores(self, weights: Doubles) -> Floats:
+        scores = self.inputs @ weights.astype(np.float32) + self.offsets
+        shifts = logit(self.counts / self.sizes).astype(np.float32)
+        for _ in range(5):
+            scores += np.repeat(shifts, self.sizes)
+            chances = _sigmoid(scores)
+            expected, slope = np.add.reduceat(
+                [chances, chances * (1 - chances)], self.start[:-1], 1
+            )
+            shifts = np.clip((self.counts - expected) / (slope + 1e-6), -2, 2)
+        return scores + np.repeat(shifts, self.sizes)
+
+    def _sums(self, weights: Floats, rows: Floats) -> Floats:
+        return csr_array((weights, np.arange(len(rows)), self.start)) @ rows
+
+
+def _sigmoid(log_odds: Floats) -> Floats:
+    return (1 + np.tanh(log_odds / 2)) / 2
