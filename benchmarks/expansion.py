@@ -12,28 +12,32 @@ import os
 import resource
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from time import process_time
 
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-
 import numpy as np
 import pandas as pd
 
-from benchmarks.netflix_shaped import ITEMS, RATINGS, write_prepared
+from benchmarks.netflix_shaped import ITEMS, RATINGS, made_up_data
 from benchmarks.plain_scipy import PlainScipy, as_dictionary, list_metrics
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, paper_grid, parse
-from firstrate.collaborative.grid import evaluate_expansions
-from firstrate.collaborative.index import build_index
+from firstrate.collaborative.index import write_index
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
 from firstrate.collaborative.knn.user_knn import UserKNN
-from firstrate.collaborative.protocol import KEPT_PREDICTIONS, cases
-from firstrate.collaborative.split import split_users
+from firstrate.collaborative.profile import Profiles
 from firstrate.collaborative.training import Training
-from firstrate.datasets.store import Prepared
-from firstrate.ranking.lists import METRICS, checked_scores, top_items
+from firstrate.experiment.execution.step_files import read_model, write_model
+from firstrate.methods.naming import resolve
+from firstrate.methods.registry import METHODS
+from firstrate.protocols.fitted import Fitted
+from firstrate.protocols.given_n import cases, other_users, split_users
+from firstrate.protocols.scoring.expansions import score_expansions
+from firstrate.protocols.scoring.recommenders import KEPT_PREDICTIONS
+from firstrate.ranking.lists import ScoreRows, top_lists
 
+METRICS = ["p@5", "ap", "ndcg@10", "recall@20", "empty"]
 SETTINGS = [
     {"neighbors": 25, "similarity": similarity, "scoring": scoring}
     for similarity, scoring in (("pearson", "mean"), ("corated_cosine", "mean"), ("cosine", "sum"))
@@ -61,41 +65,60 @@ def as_job(function, *arguments):
         return pool.submit(_with_peak, function, *arguments).result()
 
 
-def make_index(folder, seed):
-    prepared = Prepared(folder)
-    users = min(1_000, len(prepared.users) // 4)
-    split = split_users(prepared, users, 1, max(LIST_SIZES), seed)
+def given_n(split, sizes, metrics=METRICS, **changes):
+    """What a Given-N study tells a scoring step."""
+    told = {"split": split, "sizes": sizes, "protocol": "given_n", "metrics": metrics}
+    told |= {"showing": {"test": "later", "largest": max(sizes)}, "fold": 0, "repeat": 0}
+    return told | {"novelty": 0, "keep": True} | changes
+
+
+def grid_cells(training, split, sizes, names, knn, similarity=None, **changes):
+    methods, _ = resolve(names, METHODS, knn, "lists")
+    fitted = Fitted(similarity or ItemSimilarity().fit(training), [])
+    told = given_n(split, sizes, **changes)
+    return score_expansions(training, list(names), methods, similarity=fitted, **told)
+
+
+def shown_and_relevant(training, split, sizes):
+    for each in cases(training, split, sizes, "later", max(sizes)).values():
+        yield from ((shown, each.relevant.row(user)) for user, shown in enumerate(each.shown))
+
+
+def top_items(training, profile, scores, count):
+    shown = Profiles.of([profile]).rated
+    [items] = top_lists(
+        ScoreRows.dense(scores[None]), shown, shown, training.item_keys, count
+    ).items
+    return items[items >= 0]
+
+
+def make_index(folder, ratings, items, seed):
+    data = made_up_data(ratings, items, seed)
+    split = split_users(data, min(1_000, len(data.users) // 4), 1, max(LIST_SIZES), seed, seed)
+    start = process_time()
+    training = other_users(data, split, 0, 0.9, None, seed)
+    del data
+    write_index(training, folder / "index")
+    write_model(ItemSimilarity().fit(training), folder / "similarity")
     split.to_parquet(folder / "split.parquet")
-    return timed(build_index, prepared, split, 0, 0.9, None, seed, folder / "index")[0]
+    return process_time() - start
 
 
 def load(folder):
-    return Training.open(folder / "index"), pd.read_parquet(folder / "split.parquet")
+    split, similarity = pd.read_parquet(folder / "split.parquet"), read_model(folder / "similarity")
+    return Training.open(folder / "index"), split, similarity
 
 
 def first_users(split, count):
     return split[split.user.isin(split.user.unique()[:count])]
 
 
-def generated(options, ratings):
-    folder = options.folder / f"{ratings}-{options.items}-{options.seed}"
-    if not (folder / "card.json").exists():
-        as_job(write_prepared, folder, ratings, options.items, options.seed)
-    return folder
-
-
-def one_list(training, split, knn, plain):
-    model, shown = (
-        UserKNN(**knn).fit(training),
-        [c.shown for c in cases(training, split, LIST_SIZES)],
-    )
+def one_list(training, split, knn, plain, similarity):
+    model = UserKNN(**knn).fit(training, similarity.postings_)
+    shown = [profile for profile, _ in shown_and_relevant(training, split, LIST_SIZES)]
 
     def ours():
-        scored = (checked_scores("knn", model.score(each), len(training.items)) for each in shown)
-        return [
-            top_items(training, *pair, KEPT_PREDICTIONS).items
-            for pair in zip(shown, scored, strict=True)
-        ]
+        return [top_items(training, each, model.score(each), KEPT_PREDICTIONS) for each in shown]
 
     def theirs():
         return [plain.recommend(as_dictionary(each), None, KEPT_PREDICTIONS)[0] for each in shown]
@@ -105,17 +128,17 @@ def one_list(training, split, knn, plain):
     return len(shown), slow, fast, sum(map(np.array_equal, lists, expected))
 
 
-def whole_grid(training, split, knn, plain):
+def whole_grid(training, split, knn, plain, similarity):
     # The baseline gets the index's item similarities too: computing them would dwarf the rest.
-    plain.item_row = ItemSimilarity(training).row
-    arguments = training, split, COMPARED_SIZES, GRID, knn, {}, False
-    evaluate_expansions(*arguments)
-    fast, cells = timed(evaluate_expansions, *arguments)
+    plain.item_row = similarity.row
+    ours = partial(grid_cells, training, split, COMPARED_SIZES, GRID, knn, similarity, keep=False)
+    ours()
+    fast, cells = timed(ours)
 
     def theirs():
         return [
-            list_metrics(plain.recommend(as_dictionary(case.shown), expression)[0], case.relevant)
-            for case in cases(training, split, COMPARED_SIZES)
+            list_metrics(plain.recommend(as_dictionary(shown), expression)[0], relevant)
+            for shown, relevant in shown_and_relevant(training, split, COMPARED_SIZES)
             for expression in GRID.values()
         ]
 
@@ -126,32 +149,38 @@ def whole_grid(training, split, knn, plain):
 
 def shard(folder, users, knn):
     """Seconds for the whole grid, for one user at one N."""
-    training, split = load(folder)
-    evaluate_expansions(training, first_users(split, 1), [2], GRID, knn, {}, False)
-    split = first_users(split, users)
-    seconds, cells = timed(evaluate_expansions, training, split, GRID_SIZES, GRID, knn, {}, False)
+    training, split, similarity = load(folder)
+    run = partial(grid_cells, training, names=GRID, knn=knn, similarity=similarity, keep=False)
+    run(first_users(split, 1), [2])
+    seconds, cells = timed(run, first_users(split, users), GRID_SIZES)
     return seconds * len(GRID) / len(cells)
 
 
 def side_by_side(options):
-    folder = generated(options, options.ratings)
-    if not (folder / "index").exists():
-        as_job(make_index, folder, options.seed)
+    folder = options.folder / f"{options.ratings}-{options.items}-{options.seed}"
+    if not (folder / "split.parquet").exists():
+        as_job(make_index, folder, options.ratings, options.items, options.seed)
     # SciPy would spend half its time faulting in the large arrays that it has just freed.
     os.environ.update(MALLOC_MMAP_MAX_="0", MALLOC_TRIM_THRESHOLD_=str(2**33))
     as_job(compare, folder, options.users, options.grid_users)
 
 
 def compare(folder, list_users, grid_users):
-    training, split = load(folder)
+    training, split, similarity = load(folder)
     print(f"{len(training.rows.items):,} training ratings of {len(training.items):,} items\n")
     print("| Task | kNN | Lists | SciPy, ms a list | firstrate, ms a list | Speed-up | Equal |")
     print("|---|---|--:|--:|--:|--:|--:|")
     for knn in SETTINGS:
         plain = PlainScipy(training, **knn)
         for task, (lists, slow, fast, same) in (
-            ("One list", one_list(training, first_users(split, list_users), knn, plain)),
-            ("The grid", whole_grid(training, first_users(split, grid_users), knn, plain)),
+            (
+                "One list",
+                one_list(training, first_users(split, list_users), knn, plain, similarity),
+            ),
+            (
+                "The grid",
+                whole_grid(training, first_users(split, grid_users), knn, plain, similarity),
+            ),
         ):
             print(
                 f"| {task} | {knn['similarity']}, {knn['scoring']} | {lists} "
@@ -167,8 +196,8 @@ def growth(options):
     print(f"| Ratings | Index, s | Index job, GB | {names} | Shard job, GB |")
     print("|--:" * (4 + len(SETTINGS)) + "|")
     for ratings in options.growth or (5_000_000, 50_000_000, 100_000_000):
-        folder = generated(options, ratings)
-        seconds, peak = as_job(make_index, folder, options.seed)
+        folder = options.folder / f"{ratings}-{options.items}-{options.seed}"
+        seconds, peak = as_job(make_index, folder, ratings, options.items, options.seed)
         shards = [as_job(shard, folder, options.shard_users, knn) for knn in SETTINGS]
         times = " | ".join(f"{1e3 * each:.1f}" for each, _ in shards)
         largest = max(memory for _, memory in shards)
@@ -187,6 +216,7 @@ def main():
     parser.add_argument("--shard-users", type=int, default=10, help="for --growth")
     parser.add_argument("--folder", type=Path, help="keep the data here, for the next run")
     options = parser.parse_args()
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     with tempfile.TemporaryDirectory() as scratch:
         options.folder = options.folder or Path(scratch)
         (side_by_side if options.growth is None else growth)(options)

@@ -15,7 +15,9 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 from scipy.special import ndtri
 
-from firstrate.files import atomic, write_json
+from firstrate.datasets.data import Data, ItemAttributes, Ratings
+from firstrate.files import atomic
+from firstrate.scale import Scale
 from firstrate.seeds import generator
 
 RATINGS, USERS, ITEMS = 48_715_350, 478_458, 8_362
@@ -87,14 +89,19 @@ def _write(path, names, parts):
             file.write_table(pa.table(part, schema=schema))
 
 
-def write_prepared(folder, ratings, items, seed):
-    """The same ratings as a prepared data set, which saves a benchmark the reading of a file."""
-    names = "user_row", "item_row", "rating"
-    _write(folder / "ratings.parquet", names, generate(ratings, items, seed))
-    users, films = ([f"{row:09}" for row in range(count)] for count in (users_for(ratings), items))
-    pq.write_table(pa.table({"user": users}), folder / "users.parquet")
-    pq.write_table(pa.table({"item": films, "title": films}), folder / "items.parquet")
-    write_json(folder / "card.json", {"scale": {"min": 1, "max": 5, "step": 1}})
+def made_up_data(ratings, items, seed):
+    """The same ratings as a data set, which saves a benchmark the reading of a file."""
+    columns = zip(*generate(ratings, items, seed), strict=True)
+    kinds = np.int32, np.int32, np.float32
+    rows = Ratings(
+        *(np.concatenate(it, dtype=kind) for it, kind in zip(columns, kinds, strict=True))
+    )
+    users, films = (
+        np.array([f"{row:09}" for row in range(count)], object)
+        for count in (users_for(ratings), items)
+    )
+    no_attributes = ItemAttributes([], np.zeros((items, 0), np.uint8))
+    return Data(users, films, films, np.ones(items, bool), no_attributes, Scale(1, 5, 1), rows)
 
 
 def main():

@@ -6,7 +6,7 @@ It prepares its matrices once and caches item similarities, but shares nothing b
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.expressions import SERIAL, UNION, Step
+from firstrate.collaborative.expressions import SERIAL, UNION, Addition
 from firstrate.seeds import name_keys
 
 
@@ -64,6 +64,9 @@ class PlainScipy:
 
     def recommend(self, shown, expression=None, count=None):
         """The list, best first, and every item's score."""
+        if not shown:  # A visitor gets the most rated items.
+            counts = np.diff(self.by_item.indptr).astype(float)
+            return self.top(counts >= 0, counts, shown, 0, count), counts
         salt = sum(int(self.item_keys[item]) for item in shown) % 2**64
         profile = shown if expression is None else self.expand(shown, expression, salt)
         _, raters, sums, means = self.votes(profile, salt)
@@ -119,7 +122,7 @@ class PlainScipy:
         )
 
     def expand(self, profile, expression, salt):
-        if isinstance(expression, Step):
+        if isinstance(expression, Addition):
             return profile | self.step(profile, *expression, salt)
         if expression.operator == SERIAL:
             for part in expression.parts:

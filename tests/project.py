@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+import firstrate
 from firstrate.experiment import bundle
 from firstrate.experiment.loading import load_experiment
 from firstrate.experiment.planning.plan import Plan
@@ -61,6 +62,12 @@ def made_up_tables(users=60, items=40):
     ratings["timestamp"] = 1_600_000_000 + 86_400 * user + rng.integers(0, 500_000, len(user))
     catalogue = pd.DataFrame(flags.astype(int), columns=list("abcdef"))
     return ratings, catalogue.assign(item=range(items), title=[f"Film {i}" for i in range(items)])
+
+
+def made_up_data(ratings=None, **keys):
+    made_up, items = made_up_tables()
+    ratings = made_up if ratings is None else ratings
+    return firstrate.load(format="table", ratings=ratings, items=items, scale=(1, 5, 1), **keys)
 
 
 class Project:

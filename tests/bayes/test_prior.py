@@ -9,8 +9,8 @@ from firstrate.content.bayes import BayesRegressor
 from firstrate.content.bayes_prior import PriorBayesRegressor
 from firstrate.content.inference import aggregates
 from firstrate.content.inference.liking import to_rating
-from firstrate.content.prior import MIN_RATERS, CrossFitted, learn_prior, write_cross_fitted
-from firstrate.datasets.data import ItemAttributes, Ratings
+from firstrate.content.prior import MIN_RATERS, cross_fit, learn_prior, read_priors, write_priors
+from firstrate.datasets.data import Data, ItemAttributes, Ratings
 from firstrate.scale import Scale
 
 SCALE = Scale(0, 10, 1)
@@ -94,20 +94,21 @@ def test_memory_does_not_grow_with_the_square_of_the_attributes(world):
 
 
 def test_a_user_never_contributes_to_their_own_prior(world, tmp_path):
-    def cross_fit(ratings):
-        prepared = SimpleNamespace(
-            users=[f"u{number}" for number in range(150)],
-            scale=SCALE,
-            ratings=lambda: ratings,
-            attributes=lambda _: ItemAttributes([], world.attributes),
+    def fitted(ratings):
+        users, items = (
+            np.array([f"u{row}" for row in range(n)]) for n in (150, len(world.attributes))
         )
-        write_cross_fitted(prepared, None, 7, tmp_path / "prior.npz")
-        return CrossFitted(tmp_path / "prior.npz")
+        attributes = ItemAttributes(list(range(world.attributes.shape[1])), world.attributes)
+        data = Data(
+            users, items, items, items != "", attributes, SCALE, ratings, min_item_ratings=0
+        )
+        write_priors(cross_fit(data, 7), tmp_path / "prior.npz")
+        return read_priors(tmp_path / "prior.npz")
 
     user, item, value = world.ratings
     changed = Ratings(user, item, np.where(user == 9, 10 - value, value))
     kept = (user != 9) | (item % 2 == 0)
-    before, after = cross_fit(world.ratings), cross_fit(Ratings(*(c[kept] for c in changed)))
+    before, after = fitted(world.ratings), fitted(Ratings(*(c[kept] for c in changed)))
     np.testing.assert_array_equal(before.for_user("u9").table, after.for_user("u9").table)
     np.testing.assert_array_equal(before.for_user("u9").counts, after.for_user("u9").counts)
     assert (before.for_user("u10").table != after.for_user("u10").table).any()

@@ -4,11 +4,15 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from benchmarks.expansion import METRICS, given_n
 from benchmarks.plain_scipy import as_dictionary
 from firstrate.collaborative.expansion import ExpandedKNN
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, parse
 from firstrate.collaborative.profile import Profile
 from firstrate.collaborative.training import Training
+from firstrate.methods.own import OwnModel
+from firstrate.protocols.fitted import Fitted
+from firstrate.protocols.scoring.recommenders import score_recommender
 from firstrate.scale import Scale
 
 _ = None
@@ -57,5 +61,14 @@ def methods_of(names, expanders=()):
 
 
 def added_by(text, shown=SHOWN, training=None, **expanders):
-    model = ExpandedKNN(methods_of([text], expanders)[text], PEARSON, expanders)
-    return as_dictionary(model.fit(training or training_of(TABLE)).added(profile_of(shown)))
+    training = training or training_of(TABLE)
+    own = {name: OwnModel(name, model, training) for name, model in expanders.items()}
+    model = ExpandedKNN(methods_of([text], expanders)[text], PEARSON, own)
+    return as_dictionary(model.fit(training).added(profile_of(shown)))
+
+
+def model_cells(training, split, sizes, model, metrics=METRICS, **changes):
+    fitted = {"fitted_own": Fitted(model, [])}
+    return score_recommender(
+        training, ["own"], {}, **fitted, **given_n(split, sizes, metrics, **changes)
+    )

@@ -58,7 +58,7 @@ def test_single_expanders(text, order, ratings):
 def test_the_scores_that_rank_the_candidates():
     training, profile = training_of(TABLE), profile_of(SHOWN)
     near = UserKNN(**PEARSON).fit(training).neighbourhood(profile, 0)
-    sums = expanders.affinity(training, ItemSimilarity(training), profile)
+    sums = expanders.affinity(training, ItemSimilarity().fit(training), profile)
     # Over the two neighbours, c(A,A) = 41, c(B,B) = 10, c(C,C) = 29, c(D,D) = 1 and c(E,E) = 9.
     clustering = {C: 33 / 37 + 11 / 28, D: 5 / 37 + 1 / 10, E: 12 / 38 + 9 / 10}
     for candidates, expected in (
@@ -104,8 +104,11 @@ def test_a_scoring_method_adds_its_best_unseen_items():
     own = SimpleNamespace(score=lambda profile: [9, 9, 1, 3, 2, nan, nan])
     assert added_by("own2", own=own) == {D: 5, E: 5}
     assert added_by("own9", own=own) == {D: 5, E: 5, C: 5}
-    own.predict_ratings = lambda profile, items: np.where(items == D, 2.5, 77)
+    own.predict_ratings = lambda profile, items: np.where(items == D, 2.5, 5.4)
     assert added_by("own2", own=own) == {D: 2.5, E: 5}
+    own.predict_ratings = lambda profile, items: [3, 77]
+    with pytest.raises(InputError, match="gave the rating 77"):
+        added_by("own2", own=own)
     own.predict_ratings = lambda profile, items: [3]
     with pytest.raises(InputError, match=r"'own': predict_ratings.*2 items"):
         added_by("own2", own=own)
@@ -127,7 +130,8 @@ def test_an_expander_is_asked_again_for_each_count():
         (([C], [nan]), "finite rating"),
         (([C], [1, 2]), "finite rating"),
         ((["i2"], [1]), "not ids"),
-        ([C, D], "no Profile"),
+        (([C], [400]), "the rating 400, but ratings run from 1 to 5"),
+        ([C, D], "whole column numbers"),
         (7, "no Profile"),
     ],
 )

@@ -1,22 +1,19 @@
 """The compiled kernels give the lists of the plain SciPy version."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.netflix_shaped import write_prepared
+from benchmarks.expansion import METRICS, grid_cells, shown_and_relevant, top_items
+from benchmarks.netflix_shaped import made_up_data
 from benchmarks.plain_scipy import PlainScipy, as_dictionary, list_metrics
 from firstrate.collaborative.expansion import ExpandedKNN
 from firstrate.collaborative.expressions import paper_grid
-from firstrate.collaborative.grid import evaluate_expansions
-from firstrate.collaborative.index import build_index
 from firstrate.collaborative.knn import item_similarity, postings
-from firstrate.collaborative.protocol import cases
-from firstrate.collaborative.split import split_users
-from firstrate.collaborative.training import Training
-from firstrate.datasets.store import Prepared
-from firstrate.ranking.lists import METRICS, checked_scores, top_items
+from firstrate.protocols.given_n import other_users, split_users
 from tests.collaborative.examples import (
     SIMILARITIES,
     methods_of,
@@ -27,17 +24,17 @@ from tests.collaborative.examples import (
 EVERY_KIND = ["knn", "ig3", "mr2>ig2", "ln2|lc2", "(mr2|lc2)>ln2", "lc2>(mr9&ig100&ln9)"]
 
 
-def assert_same_lists(training, split, sizes, names, knn):
+def assert_same_lists(training, split, sizes, names, knn, similarity=None):
     methods, plain = methods_of(names), PlainScipy(training, **knn)
-    cells = evaluate_expansions(training, split, sizes, methods, knn, {}, True)
-    wanted = [(case, each) for case in cases(training, split, sizes) for each in methods.values()]
+    cells = grid_cells(training, split, sizes, names, knn, similarity)
+    wanted = list(product(shown_and_relevant(training, split, sizes), methods.values()))
     assert wanted
-    for (case, expression), cell in zip(wanted, cells.to_dict("records"), strict=True):
-        ranked, scores = plain.recommend(as_dictionary(case.shown), expression)
+    for ((shown, relevant), expression), cell in zip(wanted, cells.to_dict("records"), strict=True):
+        ranked, scores = plain.recommend(as_dictionary(shown), expression)
         assert list(cell["item"]) == list(training.items[ranked[:20]])
         np.testing.assert_allclose(cell["prediction"], scores[ranked[:20]])
         found = [cell[metric] for metric in METRICS]
-        assert found == pytest.approx(list_metrics(ranked, case.relevant), abs=1e-12)
+        assert found == pytest.approx(list_metrics(ranked, relevant), abs=1e-12)
 
 
 @pytest.mark.parametrize("scoring", ["mean", "sum"])
@@ -53,21 +50,19 @@ def test_real_ratings(demo_training, demo_split, similarity, scoring):
     assert_same_lists(demo_training, one, [5], paper_grid(), knn)
 
 
-def test_enough_users_for_every_shortcut(tmp_path, monkeypatch):
+def test_enough_users_for_every_shortcut(monkeypatch):
     """Many blocks of seats, and both stored and computed rows of either kind."""
-    monkeypatch.setattr(item_similarity, "STORED_BYTES", 100_000)
     monkeypatch.setattr(item_similarity, "CACHED_BYTES", 10_000)
     monkeypatch.setattr(postings, "DENSE_BYTES", 400_000)
-    write_prepared(tmp_path, 1_800_000, 500, seed=0)
-    prepared = Prepared(tmp_path)
-    split = split_users(prepared, 4, 1, 10, seed=0)
-    build_index(prepared, split, 0, 0.2, None, 0, tmp_path / "index")
-    training = Training.open(tmp_path / "index")
+    data = made_up_data(1_800_000, 500, seed=0)
+    split = split_users(data, 4, 1, 10, 0, 0)
+    training = other_users(data, split, 0, 0.2, None, 0)
+    rows = item_similarity.ItemSimilarity(stored_bytes=100_000).fit(training)
     assert len(training.users) > item_similarity.SEATS_AT_ONCE
     for similarity in SIMILARITIES:
         for neighbors in (25, 3_000):
             knn = {"neighbors": neighbors, "similarity": similarity, "scoring": "sum"}
-            assert_same_lists(training, split, [2, 10], EVERY_KIND[:4], knn)
+            assert_same_lists(training, split, [2, 10], EVERY_KIND[:4], knn, rows)
 
 
 @given(
@@ -91,5 +86,5 @@ def test_any_scale(seed, scale, shape, neighbors):
         plain = PlainScipy(training, **knn)
         for expression in methods_of(EVERY_KIND[:5]).values():
             scores = ExpandedKNN(expression, knn).fit(training).score(profile)
-            ranked = top_items(training, profile, checked_scores("", scores, shape[1]), 99).items
+            ranked = top_items(training, profile, scores, 99)
             assert ranked.tolist() == plain.recommend(shown, expression)[0].tolist()

@@ -2,8 +2,8 @@ import pytest
 
 from firstrate.collaborative.expressions import (
     PAPER_EXPANDERS,
+    Addition,
     Combination,
-    Step,
     as_lists,
     from_lists,
     paper_grid,
@@ -25,7 +25,7 @@ from firstrate.experiment.loading import load_experiment, load_for_snakemake
         ("studies.taste.folds", 13, "12 items allow at most"),
         ("studies.taste.dataset", "mien", "Did you mean 'mine'?"),
         ("studies.taste.methods", ["algo3"], "Did you mean 'algo2'?"),
-        ("studies.taste.methods", ["knn"], "no method of protocol content"),
+        ("studies.taste.methods", ["knn"], "belongs in a study that ranks"),
         ("studies.taste.baselines", ["rf"], "not among its methods"),
         ("studies.taste.sweep", {"users": [1, 2]}, "cannot be swept"),
         ("studies.lists.sweep", {"knn.scorng": ["sum"]}, "Did you mean 'knn.scoring'?"),
@@ -48,10 +48,20 @@ from firstrate.experiment.loading import load_experiment, load_for_snakemake
         ("methods.own", {"class": "Own"}, "write module.Class"),
         ("methods.own", {"class": "a.B", "params": {"weights": {5: 2}}}, "keys must be text"),
         ("studies.lists.sizes", [2], "Did you mean 'given'?"),
+        ("studies.lists.metrics", ["ndgc@10"], "Did you mean 'ndcg'?"),
+        ("studies.lists.metrics", ["p@0"], "a cut-off from 1"),
+        ("studies.lists.metrics", ["mae"], "judges predictions, not lists"),
+        ("studies.taste.sizes", [0, 1], "needs a rating to learn from"),
+        ("studies.lists.sweep", {"popular.depth": [1]}, "has no parameter 'depth'"),
+        ("methods.own", {"class": "a.B", "tune": {"x": {"min": 2, "max": 1}}}, "below max"),
+        ("methods.own", {"class": "collections.Counter"}, "fits none of our interfaces"),
+        ("methods.own", {"class": "sklearn.svm.SVR", "params": {"c": 1}}, "Did you mean 'C'?"),
         ("methods.rf", {"class": "a.B"}, "built-in"),
     ],
 )
 def test_a_mistake_names_its_place_and_fix(project, key, value, message):
+    if key == "methods.own":
+        project.set("studies.taste.methods", ["own"])
     with pytest.raises(InputError, match=message) as caught:
         project.set(key, value).plan()
     assert "config.yaml" in str(caught.value)
@@ -64,9 +74,19 @@ def test_a_missing_method_file_is_named_before_any_job(project):
 
 
 def test_a_class_in_a_subfolder_with_numbers_as_people_type_them(project):
-    method = {"class": "plugins/mine.py:Own", "params": {"alpha": "1e-3", "kind": "e1"}}
-    recipe = project.set("methods.own", method).plan().experiment.own["own"]
-    assert recipe[:3] == ("plugins.mine", "Own", {"alpha": 0.001, "kind": "e1"})
+    (project.folder / "plugins").mkdir()
+    (project.folder / "plugins/mine.py").write_text("from sklearn.linear_model import Ridge as Own")
+    entry = {"class": "plugins/mine.py:Own", "params": {"alpha": "1e-3", "solver": "e1"}}
+    method = project.set("methods.own", entry).plan().experiment.own["own"]
+    assert (method.module, method.params) == ("plugins.mine", {"alpha": 0.001, "solver": "e1"})
+
+
+def test_a_users_name_wins_over_a_built_in_and_an_unused_method_is_not_imported(project):
+    project.set("methods.trending", {"class": "sklearn.svm.SVR"})
+    project.set("methods.unused", {"class": "absent.Own"}).set(
+        "studies.taste.methods", ["trending"]
+    )
+    assert project.plan().experiment.studies["taste"].methods["trending"].attribute == "SVR"
 
 
 def test_a_repeated_key_is_refused(project):
@@ -93,16 +113,16 @@ def test_baselines_default_to_the_first_method_and_the_yardsticks(project):
 def test_a_sweep_is_the_product_of_its_settings(project):
     sweep = {"knn.scoring": ["mean", "sum"], "training_share": [0.5, 1]}
     variants = project.set("studies.lists.sweep", sweep).plan().experiment.studies["lists"].variants
-    chosen = variants["knn.scoring=sum, training_share=0.5"]
+    chosen = variants["knn.scoring=sum, training_share=0.5"].settings
     assert (len(variants), chosen.knn.scoring, chosen.training_share) == (4, "sum", 0.5)
 
 
 def test_expansions_nest():
-    union = Combination("|", (Step("mr", 2), Step("lc", 2)))
+    union = Combination("|", (Addition("mr", 2), Addition("lc", 2)))
     expression = parse("(mr2 | lc2) > ig10", PAPER_EXPANDERS)
-    assert expression == Combination(">", (union, Step("ig", 10)))
+    assert expression == Combination(">", (union, Addition("ig", 10)))
     assert from_lists(as_lists(expression)) == expression
-    assert parse("w2v15", ["w2v", "w"]) == Step("w2v", 15)
+    assert parse("w2v15", ["w2v", "w"]) == Addition("w2v", 15)
 
 
 def test_the_papers_grid():
@@ -123,4 +143,4 @@ def test_the_papers_grid():
 )
 def test_presets_have_the_papers_sizes(preset, cells):
     settings = load_experiment(bundle.presets()[preset]).studies[preset].settings
-    assert settings.users * len(settings.sizes) * settings.folds == cells
+    assert settings.users * len(settings.study_sizes) * settings.folds == cells

@@ -70,13 +70,14 @@ def test_resources_follow_the_data_and_double_on_a_retry(project):
 
 
 def test_the_priors_memory_counts_the_attributes(project):
-    plan = project.plan()
+    plan = project.set("studies.taste.methods", ["bayes_prior"]).plan()
     jobs = plan.datasets["mine"]
-    before = resources.megabytes(plan, jobs.prior, 1)
+    [prior] = (job for job in plan.jobs.values() if job.rule == "prior")
+    before = resources.megabytes(plan, prior, 1)
     summary = project.folder / jobs.binarize.output / "attributes.json"
     summary.parent.mkdir(parents=True)
     summary.write_text('{"items": 50000, "attributes": 10000, "mean_per_item": 1000}')
-    assert resources.megabytes(plan, jobs.prior, 1) > before + 2000
+    assert resources.megabytes(plan, prior, 1) > before + 2000
 
 
 def test_the_conda_environment_pins_every_dependency_as_make_does():

@@ -11,8 +11,8 @@ from firstrate.collaborative.expressions import (
     PAPER_EXPANDERS,
     SERIAL,
     UNION,
+    Addition,
     Expression,
-    Step,
 )
 from firstrate.collaborative.knn import expanders as steps
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
@@ -60,7 +60,7 @@ class Expansions:
         before = before or {}
         if expression is None:
             return before
-        if isinstance(expression, Step):
+        if isinstance(expression, Addition):
             return before | self._step(expression, frozenset(before.items()))
         if expression.operator == SERIAL:
             for part in expression.parts:
@@ -104,7 +104,7 @@ class Expansions:
             lambda: steps.affinity(self._training, self._similarity, self._profile(state)),
         )
 
-    def _step(self, step: Step, state: State) -> Added:
+    def _step(self, step: Addition, state: State) -> Added:
         name, count = step
         if name not in PAPER_EXPANDERS:
             return self._method_step(step, state)
@@ -116,7 +116,7 @@ class Expansions:
 
         return self._once((step, state), choose)
 
-    def _method_step(self, step: Step, state: State) -> Added:
+    def _method_step(self, step: Addition, state: State) -> Added:
         name, count = step
         model, profile = self._expanders[name], self._profile(state)
         if hasattr(model, "expand"):

@@ -13,7 +13,7 @@ MAX_LENGTH = 500
 MAX_DEPTH = 50
 
 
-class Step(NamedTuple):
+class Addition(NamedTuple):
     """One expander, adding `length` items."""
 
     expander: str
@@ -22,22 +22,22 @@ class Step(NamedTuple):
 
 class Combination(NamedTuple):
     operator: str
-    parts: "tuple[Step | Combination, ...]"
+    parts: "tuple[Addition | Combination, ...]"
 
 
-Expression = Step | Combination
+Expression = Addition | Combination
 
 
 def other_expanders(expression: Expression) -> set[str]:
     """Those beyond the paper's four, each of which is a method that must be fitted."""
-    if isinstance(expression, Step):
+    if isinstance(expression, Addition):
         return {expression.expander} - set(PAPER_EXPANDERS)
     return {name for part in expression.parts for name in other_expanders(part)}
 
 
 def as_lists(expression: Expression) -> list[Any]:
     """The form that JSON stores: `["mr", 2]`, or `[">", [part, ...]]`."""
-    if isinstance(expression, Step):
+    if isinstance(expression, Addition):
         return list(expression)
     return [expression.operator, [as_lists(part) for part in expression.parts]]
 
@@ -45,7 +45,9 @@ def as_lists(expression: Expression) -> list[Any]:
 def from_lists(stored: list[Any]) -> Expression:
     head, rest = stored
     return (
-        Step(head, rest) if isinstance(rest, int) else Combination(head, (*map(from_lists, rest),))
+        Addition(head, rest)
+        if isinstance(rest, int)
+        else Combination(head, (*map(from_lists, rest),))
     )
 
 
@@ -53,7 +55,7 @@ def parse(text: str, expanders: Collection[str]) -> Expression:
     """Read an expansion whose steps are named in `expanders`.
 
     >>> parse("mr2>ig5", PAPER_EXPANDERS).parts
-    (Step(expander='mr', length=2), Step(expander='ig', length=5))
+    (Addition(expander='mr', length=2), Addition(expander='ig', length=5))
     """
     if len(text) > MAX_LENGTH or text.count("(") > MAX_DEPTH:
         raise InputError(
@@ -85,10 +87,10 @@ def parse(text: str, expanders: Collection[str]) -> Expression:
     return expression
 
 
-def _step(token: str, text: str, expanders: Collection[str]) -> Step:
+def _step(token: str, text: str, expanders: Collection[str]) -> Addition:
     for name in sorted(expanders, key=len, reverse=True):
         if re.fullmatch(re.escape(name) + "[1-9][0-9]{0,8}", token):
-            return Step(name, int(token[len(name) :]))
+            return Addition(name, int(token[len(name) :]))
     name = token.rstrip("0123456789")
     if name in expanders or not name.isidentifier():
         raise InputError(f"'{text}' needs an expander and a count from 1, such as mr5.")

@@ -11,8 +11,8 @@ from firstrate.errors import InputError, suggest
 from firstrate.experiment.studies import ResolvedStudy, resolve_study
 from firstrate.methods.interfaces import named, own_method
 from firstrate.methods.method import Method
+from firstrate.methods.naming import check_own_name
 from firstrate.methods.own_metrics import metric_key
-from firstrate.methods.registry import METHODS
 from firstrate.protocols.registry import PROTOCOLS
 
 
@@ -57,8 +57,8 @@ def _method(name: str, thing: Any, own: dict[str, Method]) -> str:
         return name
     entry = dict(thing) if isinstance(thing, Mapping) else {"class": thing}
     target = entry.get("class")
-    if name in METHODS and not (isinstance(target, str) and target == name):
-        raise InputError(f"'{name}' is a built-in method's name. Choose another for your own.")
+    if not (isinstance(target, str) and target == name):
+        check_own_name(name)
     settings = validate(MethodSettings, entry | ({} if target is None else {"class": "given"}))
     own[name] = own_method(name, target, settings.params, settings.model_dump()["tune"], Path.cwd())
     return name

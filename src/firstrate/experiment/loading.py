@@ -1,6 +1,7 @@
 """From a config file, or a preset's name, to a checked experiment."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,12 +22,34 @@ from firstrate.methods.method import Method
 from firstrate.methods.naming import check_own_name
 
 
+class OwnMethods(Mapping[str, Method]):
+    """The config's `methods`. A class is imported when it is first needed, and not otherwise."""
+
+    def __init__(self, config: Config, folder: Path) -> None:
+        self._settings, self._folder = config.methods, folder
+        self._inspected: dict[str, Method] = {}
+
+    def __getitem__(self, name: str) -> Method:
+        if name not in self._inspected:
+            told = self._settings[name].model_dump()
+            with _under(f"methods.{name}"):
+                method = own_method(name, told["class"], told["params"], told["tune"], self._folder)
+            self._inspected[name] = method
+        return self._inspected[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._settings)
+
+    def __len__(self) -> int:
+        return len(self._settings)
+
+
 @dataclass(frozen=True)
 class Experiment:
     config: Config
     folder: Path
     """Where the config's relative paths start."""
-    own: dict[str, Method]
+    own: Mapping[str, Method]
     studies: dict[str, ResolvedStudy]
 
     def dataset(self, name: str | None) -> tuple[str, Dataset]:
@@ -105,20 +128,21 @@ def load_for_snakemake(files: Sequence[str | Path], data: Mapping[str, Any]) -> 
 
 
 def _check(config: Config, folder: Path) -> Experiment:
-    own = {}
-    for name, method in config.methods.items():
-        with _under(f"methods.{name}"):
+    own = OwnMethods(config, folder)
+    for name in own:
+        with _under("methods"):
             check_own_name(name)
-            tune = method.model_dump()["tune"]
-            own[name] = own_method(name, method.target, method.params, tune, folder)
     for section, names in (("datasets", config.datasets), ("studies", config.studies)):
         if len({name.lower() for name in names}) < len(names):
             raise InputError(f"{section}: names become folders, so they must differ beyond case.")
     events = {name: dataset.format == "events" for name, dataset in config.datasets.items()}
     studies = {}
     for name, study in config.studies.items():
+        words = set(re.findall(r"\w+", repr([study.methods, study.strategy, study.sweep])))
+        # An expander's name is followed by its count.
+        used = {it: own[it] for it in own if any(re.fullmatch(rf"{it}\d*", w) for w in words)}
         with _under(f"studies.{name}"):
-            studies[name] = resolve_study(name, study, own, events, folder)
+            studies[name] = resolve_study(name, study, used, events, folder)
     return Experiment(config, folder, own, studies)
 
 

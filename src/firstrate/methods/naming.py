@@ -20,8 +20,11 @@ _JOINS = {">": ", then ", "|": ", and also ", "&": ", keeping only those also am
 
 
 def check_own_name(name: str) -> None:
-    if name in {*METHODS, ALL_EXPANSIONS} or name.rstrip("0123456789") in PAPER_EXPANDERS:
-        raise InputError("this is a built-in method's name. Choose another.")
+    """The report knows the papers' methods by name. Any other built-in yields to the user's own."""
+    built_in = METHODS.get(name)
+    in_a_paper = built_in and (built_in.kind == "regressor" or built_in.expression is not None)
+    if in_a_paper or name == ALL_EXPANSIONS or name.rstrip("0123456789") in PAPER_EXPANDERS:
+        raise InputError(f"'{name}' is a built-in method's name. Choose another.")
 
 
 def spelled_out(names: Sequence[str], judges: str) -> list[str]:
@@ -77,7 +80,7 @@ def _expansion(
 
 
 def _in_words(expression: expressions.Expression) -> str:
-    if isinstance(expression, expressions.Step):
+    if isinstance(expression, expressions.Addition):
         name, count = expression
         return f"{count} {_EXPANDERS.get(name, f'items chosen by {name}')}"
     return _JOINS[expression.operator].join(map(_in_words, expression.parts))

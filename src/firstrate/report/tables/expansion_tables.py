@@ -15,7 +15,7 @@ from firstrate.report.tables.table import Column, Table
 
 # Row title -> column title -> the method in that cell, in its standard spelling.
 Grid = dict[str, dict[str, str]]
-Step = tuple[str, int]
+Addition = tuple[str, int]
 # For each of the paper's tables: what a row is, and the baselines to test against, if run.
 PAPER_TABLES = {
     1: ("Expander", ["knn"]),
@@ -50,17 +50,17 @@ def expansion_tables(scores: Scores, variant: str) -> Iterator[Table]:
         yield table
 
 
-def _singles_grid(steps: list[Step]) -> Grid:
+def _singles_grid(steps: list[Addition]) -> Grid:
     lengths = sorted({length for _, length in steps})
     return {name: {f"l = {n}": f"{name}{n}" for n in lengths} for name, _ in steps}
 
 
-def _serial_grid(pairs: list[tuple[Step, Step]]) -> Grid:
+def _serial_grid(pairs: list[tuple[Addition, Addition]]) -> Grid:
     firsts, seconds = (list(map(spelling, steps)) for steps in zip(*pairs, strict=True))
     return {a: {f"then {b}": joined(">", a, b) for b in seconds} for a in firsts}
 
 
-def _parallel_grid(pairs: list[tuple[str, Step, Step]]) -> Grid:
+def _parallel_grid(pairs: list[tuple[str, Addition, Addition]]) -> Grid:
     """A pair's union and intersection share a row, as long as their lengths are the paper's."""
     grid: Grid = {}
     for operator, a, b in pairs:

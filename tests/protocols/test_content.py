@@ -1,77 +1,49 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from firstrate.content.baselines.averages import Constant, ShrunkMean
-from firstrate.content.ordering import reorder
-from firstrate.content.prior import CrossFitted, write_cross_fitted
-from firstrate.content.protocol import ContentProtocol
-from firstrate.content.split import split_items
-from firstrate.datasets.binarize import binarize
-from firstrate.datasets.prepare import prepare
-from firstrate.datasets.store import Prepared
+from firstrate.content.prior import cross_fit
 from firstrate.errors import InputError
-from firstrate.methods.building import builder
-from firstrate.methods.registry import content_methods
+from firstrate.methods.interfaces import named
+from firstrate.methods.naming import resolve
+from firstrate.methods.registry import METHODS as BUILT_IN
+from firstrate.metrics import metric_named
+from firstrate.protocols.content import ContentSettings, split_items
+from firstrate.protocols.scoring.ordering import reorder
+from firstrate.protocols.scoring.regressors import RegressorCells
 from firstrate.scale import Scale
-from tests.project import Project
+from tests.project import made_up_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-METHODS = [
-    "algo1",
-    "algo2",
-    "nb",
-    "rf",
-    "svr",
-    "dt",
-    "nn",
-    "constant",
-    "mean",
-    "shrunk",
-    "bayes",
-    "bayes_prior",
-    "hybrid",
-]
+METHODS = [name for name, method in BUILT_IN.items() if method.kind == "regressor"]
 
 
-class Data:
-    def __init__(self, folder):
-        experiment = Project(folder).set("studies.taste.hybrid.switch", 2).plan().experiment
-        dataset = experiment.config.datasets["mine"]
-        prepare(dataset, folder, None, 0, folder / "prepared")
-        binarize(folder / "prepared", dataset.attributes, folder / "attributes")
-        self.prepared = Prepared(folder / "prepared")
-        attributes = folder / "attributes" / "attributes.parquet"
-        write_cross_fitted(self.prepared, attributes, 0, folder / "prior.npz")
-        self.priors = CrossFitted(folder / "prior.npz")
-        self.matrix = self.prepared.attributes(attributes).matrix
-        self.recipes = content_methods(experiment.studies["taste"].settings)
+class Bench:
+    def __init__(self):
+        self.data = made_up_data()
+        self.priors = cross_fit(self.data, 0)
+        offers = ContentSettings(protocol="content", methods=METHODS, hybrid={"switch": 2}).offers()
+        self.methods, _ = resolve(METHODS, BUILT_IN, offers, "predictions")
 
     def split(self, users=2, items=12, folds=3, seed=0):
-        return split_items(self.prepared, self.matrix.any(axis=1), users, items, folds, seed)
+        return split_items(self.data, users, items, folds, seed, seed)
 
-    def evaluate(self, method, split, sizes=(1, 5), scale=None):
-        scale = scale or self.prepared.scale
-        recipe = self.recipes.get(method)
-        protocol = ContentProtocol(
-            str(method),
-            builder(recipe, scale=scale) if recipe else lambda seed: method,
-            self.prepared.items,
-            self.matrix,
-            scale,
-            seed=0,
-            keep_predictions=True,
-            prior=self.prior_rows if method == "bayes_prior" else None,
+    def evaluate(self, name, split, sizes=(1, 5), scale=None):
+        method = self.methods.get(name) or named("own", name, "regressor", None)
+        data = replace(self.data, scale=scale or self.data.scale)
+        priors = self.priors if name == "bayes_prior" else None
+        metrics = [metric_named("mae"), metric_named("rmse")]
+        return RegressorCells(data, "it", method, metrics, 0, keep=True, priors=priors).of(
+            split, sizes
         )
-        return protocol.evaluate(split, sizes)
-
-    def prior_rows(self, user, items):
-        return self.priors.for_user(user).rows(items)
 
 
 @pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    return Data(tmp_path_factory.mktemp("content"))
+def data():
+    return Bench()
 
 
 def predictions(cells):
@@ -120,11 +92,12 @@ def test_a_user_who_rates_everything_alike_on_a_scale_with_zero(data, method, ra
 
 
 def test_mae_by_hand(data):
-    rows = {"user": "u", "fold": 0, "item": list(data.prepared.items[:4])}
+    rows = {"user": "u", "fold": 0, "item": list(data.data.items[:4])}
     rows |= {"role": ["train", "train", "test", "test"], "position": [1, 0, None, None]}
     split = pd.DataFrame(rows | {"rating": [1.0, 4.0, 5.0, 2.0]})
     # The mean is 4 after one rating, and 2.5, which rounds up to 3, after two.
     assert data.evaluate("mean", split, [1, 2])["mae"].tolist() == [1.5, 1.5]
+    assert data.evaluate("mean", split, [1, 2])["rmse"].tolist() == [2.5**0.5] * 2
     assert predictions(data.evaluate("mean", split, [1, 2])).tolist() == [4, 4, 3, 3]
 
 
@@ -166,8 +139,7 @@ def test_a_missing_prediction_is_an_error(data):
 def test_asking_reorders_the_pool_without_looking_at_ratings(data, strategy):
     split = data.split()
     ordered, blind = (
-        reorder(it, strategy, data.prepared.items, data.matrix, data.priors)
-        for it in (split, split.assign(rating=np.nan))
+        reorder(data.data, it, strategy, data.priors) for it in (split, split.assign(rating=np.nan))
     )
     assert ordered["position"].equals(blind["position"])
     assert not ordered["position"].equals(split["position"])

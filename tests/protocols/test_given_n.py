@@ -5,33 +5,33 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from firstrate.collaborative.grid import evaluate_expansions
-from firstrate.collaborative.index import build_index
+import firstrate
+from benchmarks.expansion import grid_cells
+from firstrate.collaborative.index import write_index
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
-from firstrate.collaborative.split import split_users
 from firstrate.collaborative.training import Training, relevance_threshold
-from firstrate.config.datasets import Dataset
-from firstrate.datasets.prepare import prepare
-from firstrate.datasets.store import Prepared
 from firstrate.errors import InputError
+from firstrate.protocols import given_n
 from firstrate.scale import Scale
-from tests.collaborative.examples import PEARSON, methods_of
+from tests.collaborative.examples import PEARSON
 
 
-def prepared_from(table, folder, scale=(0, 5, 0.1)):
-    folder.mkdir()
-    table[["user", "item", "rating"]].to_parquet(folder / "ratings.parquet")
-    scale = Scale(*scale)._asdict()
-    dataset = Dataset(format="table", ratings=folder / "ratings.parquet", scale=scale)
-    prepare(dataset, folder, None, 0, folder / "prepared")
-    return Prepared(folder / "prepared")
+def data_from(table, scale=(0, 5, 0.1)):
+    return firstrate.load(format="table", ratings=table[["user", "item", "rating"]], scale=scale)
 
 
-def table_of(prepared):
-    user, item, rating = prepared.ratings()
-    return pd.DataFrame(
-        {"user": prepared.users[user], "item": prepared.items[item], "rating": rating}
-    )
+def table_of(data):
+    user, item, rating = data.ratings
+    return pd.DataFrame({"user": data.users[user], "item": data.items[item], "rating": rating})
+
+
+def split_users(data, users, folds, largest, seed):
+    return given_n.split_users(data, users, folds, largest, seed, seed)
+
+
+def build_index(data, split, fold, share, relevant, seed, folder):
+    own = split[split.fold == fold]
+    write_index(given_n.other_users(data, own, fold, share, relevant, seed), folder)
 
 
 def triples(table):
@@ -39,10 +39,10 @@ def triples(table):
 
 
 @pytest.fixture
-def staircase(tmp_path):
+def staircase():
     """User n has n ratings, for n from 1 to 8."""
     rows = [(f"0{n}", f"i{item}", [0, 4.1][item % 2]) for n in range(1, 9) for item in range(n)]
-    return prepared_from(pd.DataFrame(rows, columns=["user", "item", "rating"]), tmp_path / "data")
+    return data_from(pd.DataFrame(rows, columns=["user", "item", "rating"]))
 
 
 def test_the_split_holds_all_of_each_users_ratings_once(demo_ratings):
@@ -110,8 +110,10 @@ def test_nothing_left_to_train_on_is_refused(staircase, tmp_path):
     assert not (tmp_path / "index").exists()
 
 
-def test_an_index_keeps_ratings_as_written_and_pickles_as_its_path(staircase, monkeypatch):
-    monkeypatch.chdir(staircase.folder.parent)
+def test_an_index_keeps_ratings_as_written_and_pickles_as_its_path(
+    staircase, monkeypatch, tmp_path
+):
+    monkeypatch.chdir(tmp_path)
     build_index(staircase, split_users(staircase, 1, 1, 3, seed=0), 0, 1, 4.1, 7, Path("index"))
     pickled = pickle.dumps(Training.open(Path("index")))
     assert len(pickled) < 200
@@ -123,14 +125,12 @@ def test_an_index_keeps_ratings_as_written_and_pickles_as_its_path(staircase, mo
         training.matrix.data[:] = 1
 
 
-def test_stored_and_computed_item_similarities_are_identical(demo_ratings, tmp_path):
+def test_stored_and_computed_item_similarities_are_identical(demo_ratings):
     table = table_of(demo_ratings)
     common = table[table["item"].isin(table["item"].value_counts().index[:100])]
-    prepared = prepared_from(common, tmp_path / "data")
-    build_index(prepared, common[:0].assign(fold=0), 0, 1, None, 0, tmp_path / "index")
-    assert len(np.load(tmp_path / "index" / "similarities.items.npy"))
-    stored = ItemSimilarity(Training.open(tmp_path / "index"))
-    computed = ItemSimilarity(Training.from_prepared(prepared, None, 0))
+    training = Training.of(data_from(common), None, 0)
+    stored, computed = ItemSimilarity().fit(training), ItemSimilarity(stored_bytes=0).fit(training)
+    assert len(stored.stored_) > 0 == len(computed.stored_)
     assert all(np.array_equal(stored.row(item), computed.row(item)) for item in range(100))
 
 
@@ -146,12 +146,12 @@ def test_changing_held_out_ratings_changes_no_list(
 ):
     table = table_of(demo_ratings).merge(demo_split[["user", "item", "position"]], how="left")
     table.loc[table.position >= 5, "rating"] = 5.5 - table.rating
-    changed = prepared_from(table.sample(frac=1, random_state=0), tmp_path / "data", (0.5, 5, 0.5))
+    changed = data_from(table.sample(frac=1, random_state=0), (0.5, 5, 0.5))
     split = split_users(changed, 30, 1, 10, seed=0)
     build_index(changed, split, 0, 0.9, None, 0, tmp_path / "index")
-    methods = methods_of(["knn", "mr2>ig2", "ln5|lc5"])
+    methods = ["knn", "mr2>ig2", "ln5|lc5"]
     before, after = (
-        evaluate_expansions(*data, [2, 5], methods, PEARSON, {}, True)
+        grid_cells(*data, [2, 5], methods, PEARSON)
         for data in ((demo_training, demo_split), (Training.open(tmp_path / "index"), split))
     )
     both = before.merge(after, on=["user", "size", "method"])
