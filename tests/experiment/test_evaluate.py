@@ -11,6 +11,7 @@ from tests.project import made_up_data
 
 GIVEN_N = {"protocol": "given_n", "users": 10, "given": [2, 4]}
 CONTENT = {"protocol": "content", "users": 6, "items_per_user": 12, "folds": 2, "sizes": [1, 4]}
+TABLES = ["scores", "summary", "tests", "users", "predictions", "tuning", "periods", "questions"]
 STUDIES = {
     "real": {
         "protocol": "arrivals",
@@ -39,7 +40,7 @@ def test_the_tables_are_the_workflows(project, data, tmp_path, monkeypatch):
     for name, study in STUDIES.items():
         ours = firstrate.evaluate(data, predictions=True, **study)
         theirs = firstrate.load_results(project.folder / "results" / name)
-        for table in ["scores", "summary", "tests", "users", "predictions", "tuning", "periods", "questions"]:
+        for table in TABLES:
             if getattr(theirs, table) is not None or getattr(ours, table) is not None:
                 pd.testing.assert_frame_equal(getattr(ours, table), getattr(theirs, table))
     assert not list((tmp_path / "empty").iterdir())

@@ -14,13 +14,22 @@ CONTENT = ["algo2", "rf", "shrunk", "bayes", "bayes_prior", "hybrid", "own"]
 GIVEN_N = ["knn", "mr2>ig2", "cb2>mr2", "ease3", "popular", "knn_cosine", "ease", "newcomer"]
 EXPANSIONS = {"expansions", "expansions+cb", "expansions+ease"}
 RANKERS = EXPANSIONS | {"popular", "knn_cosine", "ease", "newcomer"}
-TRAINED = {"train ease", "train newcomer"}
+TUNED = {"train ease", "train newcomer", "train knn_cosine"}
+TRAINED = {*TUNED, "train similarity"}
+REHEARSED = {*TUNED, "ease", "newcomer", "knn_cosine", "expansions+ease"}
 TASTE = {"split taste", *CONTENT}
 INDEXED = {"index", *TRAINED, *RANKERS}
 LISTS = {"split lists", *INDEXED}
-ATTRIBUTES = {"binarize", "prior", "expansions+cb", *TASTE}
+ATTRIBUTES = {"binarize", "prior", *TASTE, *LISTS}
 ALL = {"prepare", *ATTRIBUTES, *LISTS}
 MINE = "datasets.mine"
+OWN = """import own_helper
+class Own:
+    def __init__(self, alpha=1): ...
+    def fit(self, X, y): ...
+    def predict(self, X): ...
+class Other(Own): ...
+"""
 
 # Each key, a new value, and exactly the computing jobs that must run again.
 CHANGES = [
@@ -63,7 +72,14 @@ CHANGES = [
     ("datasets.places.category", "Bars", {"prepare places"}),
     ("methods.own.class", "own.Other", {"own"}),
     ("methods.own.params", {"alpha": 2}, {"own"}),
+    ("methods.own.tune", {"alpha": [1, 2]}, {"own", "train own"}),
     ("studies.taste.dataset", "twin", TASTE),
+    ("studies.taste.metrics", ["rmse"], set(CONTENT)),
+    ("studies.taste.repeats", 2, TASTE),
+    ("studies.lists.metrics", ["p@5", "mrr"], RANKERS),
+    ("studies.lists.trials", 3, REHEARSED - {"newcomer", "train newcomer"}),
+    ("studies.lists.novelty", 0.5, RANKERS),
+    ("studies.lists.test", "fixed", RANKERS | TUNED),
     ("studies.taste.users", 5, TASTE),
     ("studies.taste.items_per_user", 10, TASTE),
     ("studies.taste.folds", 3, TASTE),
@@ -84,7 +100,7 @@ CHANGES = [
     ("studies.lists.dataset", "twin", LISTS),
     ("studies.lists.users", 9, LISTS),
     ("studies.lists.folds", 2, LISTS),
-    ("studies.lists.given", [2, 3, 4], set()),
+    ("studies.lists.given", [2, 3, 4], REHEARSED),
     ("studies.lists.given", [2, 5], LISTS),
     ("studies.lists.methods", [*GIVEN_N, "lc2"], {"expansions"}),
     ("studies.lists.baselines", ["ease"], set()),
@@ -95,14 +111,18 @@ CHANGES = [
     ("studies.lists.knn.scoring", "sum", EXPANSIONS),
     ("studies.lists.training_share", 0.5, INDEXED),
     ("studies.lists.relevant_rating", 5, INDEXED),
-    ("studies.lists.max_model_items", 20, {"ease", "newcomer", "expansions+ease", *TRAINED}),
+    (
+        "studies.lists.max_model_items",
+        20,
+        {"ease", "newcomer", "expansions+ease", "train ease", "train newcomer"},
+    ),
     ("studies.lists.sweep", {"knn.scoring": ["mean", "sum"]}, EXPANSIONS),
 ]
 
 
 @pytest.fixture
 def full(project):
-    (project.folder / "own.py").write_text("import own_helper\n")
+    (project.folder / "own.py").write_text(OWN)
     (project.folder / "own_helper.py").write_text("")
     (project.folder / "other.csv").write_text("other")
     (project.folder / "places.zip").write_text("places")
@@ -145,14 +165,33 @@ def test_a_key_reruns_what_depends_on_it_and_nothing_else(full, key, value, expe
     assert full.plan().report.key != report
 
 
+@pytest.mark.parametrize(
+    ("protocol", "key", "value"),
+    [
+        ("arrivals", "arrival_share", 0.3),
+        ("arrivals", "users", 5),
+        ("arrivals", "test", "fixed"),
+        ("arrivals", "given", [1]),
+        ("interview", "ask", "random"),
+        ("interview", "questions", [3]),
+    ],
+)
+def test_the_other_protocols_keys_rerun_their_studies(project, protocol, key, value):
+    project.set(
+        "studies.other", {"protocol": protocol, "dataset": "mine", "methods": ["most_liked"]}
+    )
+    before = keys(project)
+    assert "most_liked" in rerun(before, project.set(f"studies.other.{key}", value))
+
+
 def test_every_key_is_tested():
-    homes = {"taste": "content", "lists": "given_n"}
-    tested = set()
-    for key, _, _ in CHANGES:
-        section, name, *rest = [*key.split("."), ""]
-        tested.add(".".join([homes.get(name, section), *rest]).strip("."))
-    keys = {f"{name}.{key}" for name, (_, it) in SECTIONS.items() if name for key, _ in keys_of(it)}
-    assert tested == {"seed", *keys} - {"content.protocol", "given_n.protocol"}
+    tested = {key.split(".", 2)[-1] for key, _, _ in CHANGES} | {
+        "arrival_share",
+        "ask",
+        "questions",
+    }
+    keys = {key for name, (_, model) in SECTIONS.items() if name for key, _ in keys_of(model)}
+    assert keys - tested == {"protocol"}
 
 
 def test_an_inputs_content_counts_and_its_date_does_not(full):
@@ -192,10 +231,10 @@ def test_a_packages_own_file_and_our_public_names_count(tmp_path):
         ("content/baselines/averages.py", {"shrunk"}),
         ("content/hypercube/regressor.py", {"algo2", "hybrid", "expansions+cb"}),
         ("content/prior.py", {"prior", "bayes_prior"}),
-        ("content/protocol.py", set(CONTENT)),
-        ("collaborative/newcomer.py", {"newcomer", "train newcomer"}),
-        ("collaborative/popular.py", {"popular"}),
-        ("collaborative/grid.py", EXPANSIONS),
+        ("protocols/scoring/regressors.py", set(CONTENT)),
+        ("collaborative/baselines/plain_lists.py", {"popular"}),
+        ("collaborative/expansion.py", EXPANSIONS),
+        ("protocols/arrivals.py", set()),
         ("datasets/formats/yelp.py", {"prepare places"}),
         ("report/pages.py", set()),
     ],

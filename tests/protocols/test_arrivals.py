@@ -10,7 +10,7 @@ from firstrate.methods.registry import METHODS
 from tests.project import made_up_data, made_up_tables
 
 DAY = 86_400
-# Four users have more than two items. The latest half are cy and dee, so the period starts on day 10.
+# Four users have more than two items. The latest two, cy and dee, come from day 10 on.
 STORY = [
     *[("ann", "a", 5, 1), ("ann", "b", 2, 2), ("ann", "c", 4, 3), ("ann", "b", 5, 11)],
     *[("bob", "a", 4, 4), ("bob", "b", 3, 5), ("bob", "d", 1, 12)],
