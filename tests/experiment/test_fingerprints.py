@@ -138,7 +138,7 @@ def keys(project):
     """The key of each computing job, with a short name for the job."""
     found = set()
     for job in project.plan().jobs.values():
-        dataset = job.names.get("dataset", "mine")
+        dataset = "mine" if "study" in job.names else job.names.get("dataset", "mine")
         if job.rule == "evaluate":
             found.add((job.names["family"], job.key))
         elif job.rule in ("split", "train"):
