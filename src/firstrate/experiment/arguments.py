@@ -25,6 +25,8 @@ def study_of(
     sweep = dict(keys.get("sweep") or {})
     told = {**keys, "protocol": protocol, "dataset": next(iter(datasets)), "sweep": sweep}
     told["methods"] = [_method(name, it, own) for name, it in _by_name(methods)]
+    # An expander is only defined here. The expansions that name it are what is compared.
+    told["methods"] = [it for it in told["methods"] if it not in own or own[it].kind != "expander"]
     if len(datasets) > 1:
         sweep.setdefault("dataset", list(datasets))
     if keys.get("metrics") is not None:

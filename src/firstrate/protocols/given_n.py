@@ -185,6 +185,7 @@ PROTOCOL = Protocol(
     "history, and methods learn from all other users, including from what came later.",
     GivenNSettings,
     steps,
+    metrics=("p@5", "ap", "ndcg@10", "recall@20"),
     fixed=("given",),
     final_steps=final_steps,
     claims="hope",

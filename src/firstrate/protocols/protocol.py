@@ -75,7 +75,7 @@ class Protocol:
     settings: type[StudySettings]
     steps: Callable[[Variant, Draw], Iterator[Step]]
     """The `evaluate` steps, which lead to all the others."""
-    metrics: tuple[str, ...] = ("p@5", "ap", "ndcg@10", "recall@20")
+    metrics: tuple[str, ...] = ("p@5", "ndcg@10", "recall@20")
     judges: Literal["lists", "predictions"] = "lists"
     fixed: tuple[str, ...] = ()
     """Its keys that decide who is evaluated, which no sweep may change."""
