@@ -47,7 +47,7 @@ class Lists(NamedTuple):
     def total(self, gains: Any, cutoff: int | None) -> Floats:
         """Each list's sum of the gains of its hits up to the cut-off."""
         within = self.hit_rank <= (cutoff or np.inf)
-        return np.bincount(self.hit_list, within * gains, len(self.users))
+        return np.bincount(self.hit_list, within * gains, len(self.users)).astype(np.float64)
 
     def mean(self, item_values: NDArray[Any], cutoff: int) -> Floats:
         top = self.top[:, :cutoff]

@@ -141,6 +141,9 @@ def test_a_method_gets_times_and_attributes(data):
             seen.append((len(training.times) - training.matrix.nnz, training.attribute_names))
             assert training.attributes.shape == (40, 6) and training.now >= training.times.max()
 
+            with pytest.raises(ValueError, match="read-only"):
+                training.times[:] = 0
+
     evaluated(data, [Looks])
     assert seen == [(0, list("abcdef"))]
 

@@ -19,6 +19,9 @@ class Profile(NamedTuple):
     unknown: Columns = np.empty(0, np.int64)
     """The items that the user was asked about and does not know."""
 
+    def copy(self) -> "Profile":
+        return Profile(self.items.copy(), self.ratings.copy(), self.unknown.copy())
+
 
 class ItemSets(NamedTuple):
     """Some items for each of many users. User `u` has `items[start[u]:start[u + 1]]`."""
@@ -89,7 +92,7 @@ class Profiles:
         start = self.rated.start
         for user in range(len(self)):
             ratings = self.ratings[start[user] : start[user + 1]]
-            yield Profile(*map(np.copy, (self.rated.row(user), ratings, self.unknown.row(user))))
+            yield Profile(self.rated.row(user), ratings, self.unknown.row(user)).copy()
 
     def part(self, users: slice) -> "Profiles":
         ratings = self.ratings[self.rated.entries(users)]

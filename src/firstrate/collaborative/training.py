@@ -111,13 +111,22 @@ class Training:
             if cases := {size: it for size, it in cases.items() if len(it.users)}:
                 yield earlier, cases
 
+    def read_only(self) -> "Training":
+        """For a user's method, which must not change what other methods learn from."""
+        views = {}
+        for name in ("users", "items", "titles", "attributes", "listed", "times"):
+            if (array := getattr(self, name)) is not None:
+                views[name] = array.view()
+                views[name].flags.writeable = False
+        return replace(self, attribute_names=list(self.attribute_names), **views)
+
     def keeping(self, ratings: Mask) -> "Training":
         """Only some of the ratings. Users who have none left lose their row."""
         start, items, codes, levels = self.rows
         active = np.flatnonzero(np.diff(start))
         counts = np.add.reduceat(ratings, start[active], dtype=np.int64)
         offsets = np.append(0, np.cumsum(counts[counts > 0]))
-        revisions = Revisions(*(column[ratings[self.revisions.entry]] for column in self.revisions))
+        revisions = Revisions._make(it[ratings[self.revisions.entry]] for it in self.revisions)
         if len(revisions.entry):
             places = np.cumsum(ratings, dtype=np.min_scalar_type(len(ratings)))[revisions.entry]
             revisions = revisions._replace(entry=places.astype(np.int64) - 1)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from firstrate.collaborative.profile import Columns, Profile, Profiles, Recommender
 from firstrate.collaborative.training import Training
 from firstrate.content.prior import Prior, learn_prior
-from firstrate.datasets.data import Ratings
+from firstrate.datasets.data import Ratings, has_attributes
 from firstrate.methods.answers import Floats, read_predictions
 from firstrate.methods.building import builder
 from firstrate.methods.method import Method
@@ -31,7 +31,8 @@ class ContentRanker(Recommender):
         self.method, self.among = method, among
 
     def fit(self, training: Training) -> Self:
-        prior = Prior(np.empty((len(training.items), 0), np.float32), training.item_counts)
+        counts = training.item_counts.astype(np.int32)
+        prior = Prior(np.empty((len(counts), 0), np.float32), counts)
         if "other users" in self.method.needs:
             start, items, codes, levels = training.rows
             users = np.repeat(np.arange(len(training.users), dtype=np.int32), np.diff(start))
@@ -44,7 +45,7 @@ class ContentRanker(Recommender):
     ) -> Self:
         """`fit`, from what a catalogue file holds."""
         self.attributes_, self.prior_, self.scale_, self.seed_ = attributes, prior, scale, seed
-        self.usable_ = attributes.any(axis=1) | ("other users" in self.method.needs)
+        self.usable_ = has_attributes(attributes) | ("other users" in self.method.needs)
         known = np.argsort(-prior.counts, kind="stable")
         self.order_ = known[self.usable_[known]]
         return self

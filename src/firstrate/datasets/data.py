@@ -45,6 +45,11 @@ class ItemAttributes(NamedTuple):
     """Items x attributes. An item that nothing describes has a row of zeros."""
 
 
+def has_attributes(matrix: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """For each item, whether anything describes it."""
+    return np.asarray(matrix.any(axis=1))
+
+
 def as_written(values: NDArray[np.floating]) -> NDArray[np.float64]:
     """Stored ratings in float64, so that 4.1 is 4.1 again and not 4.0999999."""
     return values.astype(np.float64).round(5)

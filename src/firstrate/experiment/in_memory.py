@@ -125,7 +125,7 @@ def run_study(
     files = [results / "shards" / f"{place}.parquet" for place in range(len(shards))]
     for file, key in zip(files, shards, strict=True):
         write_parquet(file, done.pop(key))
-    layout = study.layout(families) | {"parts": [(key, []) for key in shards]}
+    layout: dict[str, Any] = study.layout(families) | {"parts": [(key, []) for key in shards]}
     write_scores(read_cells(files, **layout), results)
     if study.settings.predictions:
         write_predictions(

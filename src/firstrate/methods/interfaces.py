@@ -129,7 +129,7 @@ def inspecting(method: Method) -> Iterator[Any]:
     try:
         yield _loaded(method)
     finally:
-        sys.path[:], sys.dont_write_bytecode = path, cached
+        sys.path[:], sys.dont_write_bytecode = path if is_beside else sys.path, cached
         for name in sys.modules.keys() - modules if folder and is_beside else ():
             file = Path(getattr(sys.modules[name], "__file__", None) or "/")
             if file.is_relative_to(str(folder)) and "site-packages" not in file.parts:

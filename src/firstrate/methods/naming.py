@@ -44,7 +44,8 @@ def resolve(
     kinds = ("regressor", "recommender") if judges == "lists" else ("regressor",)
     usable = {name for name, method in known.items() if method.kind in kinds}
     steps = [*PAPER_EXPANDERS, *usable, *(k for k, it in known.items() if it.kind == "expander")]
-    methods, parts = {}, {}
+    methods: dict[str, Method] = {}
+    parts: dict[str, Method] = {}
     for name in names:
         if name in usable:
             methods[name] = settled(known[name])

@@ -113,7 +113,7 @@ class OwnModel(Recommender):
             elif isinstance(value, np.random.RandomState | random.Random):
                 value.seed(derive_seed(seed, name))
         try:
-            return call(model, Profile(*map(np.copy, profile)))
+            return call(model, profile.copy())
         except Exception as error:
             if not len(profile.items):
                 error.add_note(f"Method {self.name} was given the empty profile of a visitor.")

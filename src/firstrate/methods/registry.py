@@ -8,13 +8,13 @@ from firstrate.methods.method import Method, Role
 def _regressor(target: str, role: Role, title: str, summary: str, **more: Any) -> Method:
     module, _, attribute = target.rpartition(".")
     module = module if module.startswith("sklearn") else f"firstrate.content.{module}"
-    needs = ("ratings", "attributes", *more.pop("needs", ()))
+    needs: Any = ("ratings", "attributes", *more.pop("needs", ()))
     return Method(module, attribute, "regressor", role, title, summary, needs=needs, **more)
 
 
 def _recommender(target: str, role: Role, title: str, summary: str, **more: Any) -> Method:
     module, _, attribute = f"firstrate.collaborative.{target}".rpartition(".")
-    needs = ("other users", *more.pop("needs", ()))
+    needs: Any = ("other users", *more.pop("needs", ()))
     return Method(module, attribute, "recommender", role, title, summary, needs=needs, **more)
 
 

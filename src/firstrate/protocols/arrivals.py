@@ -141,7 +141,7 @@ def split_arrivals(
     fold_of = np.repeat(np.arange(folds), [*map(len, drawn)])
     split = split_rows(source, np.concatenate(drawn), fold_of, seed, in_time_order=True)
     ends = [*starts[1:], arrived[-1] + 1]
-    periods = [
+    periods: list[dict[str, Any]] = [
         {"fold": fold, "start": _iso(starts[fold]), "end": _iso(ends[fold])}
         | {"eligible": len(groups[fold]), "users": len(drawn[fold])}
         | _period_counts(source, split, fold, starts[fold], largest)

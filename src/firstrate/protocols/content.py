@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from firstrate.config.studies import Folds, Hybrid, Sizes, StudySettings
-from firstrate.datasets.data import Data, as_written
+from firstrate.datasets.data import Data, as_written, has_attributes
 from firstrate.errors import InputError
 from firstrate.protocols.protocol import DATA, Draw, Protocol, Step, Variant
 from firstrate.seeds import generator, name_keys
@@ -74,7 +74,7 @@ def steps(variant: Variant, draw: Draw) -> Iterator[Step]:
     )
     after = {"data": DATA, "split": split}
     if study.ask != "random":
-        asking = {"strategy": study.ask}
+        asking: dict[str, Any] = {"strategy": study.ask}
         counts = {"priors": prior} if study.ask == "popular" else {}
         after = after | {
             "split": Step("order", f"{SCORING}.ordering:reorder", asking, after | counts, asking)
@@ -121,7 +121,7 @@ def split_items(
 
 def described_counts(data: Data) -> NDArray[np.int64]:
     """How many items with attributes each user has rated."""
-    described = data.attributes.matrix.any(axis=1)
+    described = has_attributes(data.attributes.matrix)
     if not described.any():
         raise InputError(
             "the content protocol needs item attributes, and no item of this data set has any. "
@@ -135,7 +135,7 @@ def sample_items(
 ) -> pd.DataFrame:
     ratings, attributes = data.ratings, data.attributes.matrix
     starts = np.searchsorted(ratings.user, np.arange(len(data.users) + 1, dtype=np.int32))
-    described = attributes.any(axis=1)
+    described = has_attributes(attributes)
     tables = []
     for user in users:
         name, rated = data.users[user], ratings.item[starts[user] : starts[user + 1]]

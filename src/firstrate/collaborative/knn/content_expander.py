@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from firstrate.collaborative.profile import Profile, Recommender
 from firstrate.collaborative.training import Training
 from firstrate.content.hypercube.regressor import HypercubeRegressor
+from firstrate.datasets.data import has_attributes
 from firstrate.seeds import derive_seed
 
 
@@ -16,7 +17,7 @@ class ContentExpander(Recommender):
 
     def fit(self, training: Training) -> Self:
         self.attributes_ = training.attributes
-        self.described_ = training.attributes.any(axis=1)
+        self.described_ = has_attributes(training.attributes)
         self.scale_ = training.scale
         self.seed_ = derive_seed(training.seed, "content expander")
         return self

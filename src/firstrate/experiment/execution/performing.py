@@ -22,7 +22,7 @@ def perform(
     shards: int = 1,
 ) -> Any:
     """An `evaluate` step also gets its `sizes`, and one of `shards` equal blocks of the users."""
-    arguments = {**settings, **inputs} | ({"methods": methods} if methods else {})
+    arguments: dict[str, Any] = {**settings, **inputs} | ({"methods": methods} if methods else {})
     if "fold" in settings and (split := inputs.get("split")) is not None:
         arguments["split"] = split[split["fold"] == settings["fold"]]
     if shards > 1:
