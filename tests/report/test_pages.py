@@ -93,8 +93,9 @@ def test_the_overview_sets_real_newcomers_beside_the_papers_protocol(reports):
     ):
         assert fact in overview
     beside = pd.read_csv(reports / "pages/files/studies/real/real-beside-claims.csv", index_col=0)
-    assert beside.filter(like="Rank").to_dict("split")["data"] == [[1, 1], [2, 2]]
-    assert beside["P@5, stand-ins"].to_dict() == pytest.approx(
+    assert beside.index.tolist()[:4] == ["trending", "popular", "mr5", "bayes"]
+    assert beside.filter(like="Rank").fillna(0).to_numpy()[:3].tolist() == [[1, 0], [2, 1], [3, 2]]
+    assert beside["P@5, stand-ins"][1:3].to_dict() == pytest.approx(
         {"popular": 0.4, "mr5": 0.2}, abs=0.02
     )
     lines = (reports / "answer.txt").read_text(encoding="utf-8").splitlines()

@@ -23,7 +23,7 @@ class Grouping(NamedTuple):
 def user_groups(scores: Scores, variant: str) -> Iterator[Grouping]:
     scored = ~np.isnan(scores.at(variant)).all(axis=0)
     for section, noun, criterion, split in (
-        ("periods", "period", "the period of their arrival (and its start)", _by_period),
+        ("periods", "period", "the period of their arrival (with its first month)", _by_period),
         ("activity", "later activity", "how many items they had in the end", _by_activity),
     ):
         if scores.study.shows(section):
@@ -37,7 +37,7 @@ def user_groups(scores: Scores, variant: str) -> Iterator[Grouping]:
 def _by_period(scores: Scores, variant: str) -> Masks:
     folds = scores.user_column(variant, "fold")
     return {
-        f"{place} ({row['start'][:10]})": folds == int(row["fold"])
+        f"{place}: {row['start'][:7]}": folds == int(row["fold"])
         for place, row in enumerate(scores.study.rows("periods.csv", variant), 1)
     }
 

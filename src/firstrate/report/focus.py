@@ -10,9 +10,9 @@ from firstrate.analysis.study import EMPTY, Study
 
 MAX_LINES = 8
 _KINDS = {
-    "paper": "a paper's",
+    "paper": "from a paper",
     "yardstick": "simple baseline",
-    "ours": "firstrate's",
+    "ours": "firstrate's own",
     "user": "your own",
 }
 _ROUND_SIZES = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000]

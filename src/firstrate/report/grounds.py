@@ -17,7 +17,7 @@ def setting(study: Study, variant: str) -> str:
 
 def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
     study, metric, data = scores.study, scores.study.main_metric, scores.study.data(variant)
-    yield f"{metric.title} ({metric.better}): {metric.summary}"
+    yield f"{metric.title} ({metric.better}). {metric.summary}"
     if data["is_events"]:
         yield "“Liked” means an event that the data set's `liked` setting names, or else any event."
     elif study.makes_lists:
@@ -25,10 +25,15 @@ def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
         yield f"“Liked” means a rating of at least {data['relevant_rating']:g} out of {top:g}."
     if EMPTY in scores.metrics and scores.scored_sizes(variant):
         yield _empty_lists(scores, variant, leader)
+    if study.setting("test", variant) == "later" and scores.sizes[1:]:
+        yield (
+            "An item that was shown is no longer there to find, so a score can fall as "
+            f"{study.size_symbol} grows. With `test: fixed`, sizes compare."
+        )
     if counts := data["counts"]:
         yield (
             f"Of {counted(counts['arrivals'], 'arrival')}, {counts['eligible']:,} went on long "
-            f"enough to be eligible, and {counts['evaluated']:,} were evaluated."
+            f"enough to be eligible, and {counts['evaluated']:,} of the latest were evaluated."
         )
         new, same_time = (
             f"{counts[key]:,} ({counts[key] / max(counts['relevant'], 1):.1%})"

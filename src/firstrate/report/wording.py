@@ -17,9 +17,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def places_for(value: float) -> str:
+def places_for(value: float, interval: Sequence[float] | None = None) -> str:
     """Three decimals, or four where three would hide most of a small value."""
-    return ".4f" if 0 < abs(value) < 0.002 else ".3f"
+    return ".4f" if 0 < max(map(abs, interval or [value])) < 0.005 else ".3f"
 
 
 def with_interval(estimate: Estimate) -> str:
@@ -27,7 +27,7 @@ def with_interval(estimate: Estimate) -> str:
     >>> with_interval(Estimate(0.02, (-0.001, 0.041)))
     '0.020 (95% interval −0.001 to 0.041)'
     """
-    spec = places_for(estimate.mean)
+    spec = places_for(*estimate)
     ends = " to ".join(number(end, spec) for end in estimate.interval or ())
     return number(estimate.mean, spec) + (f" (95% interval {ends})" if ends else "")
 

@@ -1,12 +1,16 @@
 """Real newcomers beside stand-ins for them: two studies' rankings on one data set."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from firstrate.analysis.statistics import average, ranks
-from firstrate.analysis.study import EMPTY, Study, spans
+from firstrate.analysis.study import EMPTY, MetricFacts, Study, spans
 from firstrate.report.tables.table import METHOD, Column, Table
+
+OTHERS_LEADERS = 3
+ABSENT = (None, None)
 
 
 class Side(NamedTuple):
@@ -17,38 +21,42 @@ class Side(NamedTuple):
 
 
 def side_by_side(real: Side, other: Side) -> Table | None:
-    """None unless both have the same data, a metric, a size and two methods in common."""
+    """None unless both have the same data, a metric, a size and a method in common."""
     a, b = real.study, other.study
     metrics = [facts for name, facts in a.metrics.items() if name in b.metrics and name != EMPTY]
     sizes = sorted(set(a.facts["sizes"]) & set(b.facts["sizes"]))
-    methods = [method for method in a.methods if method in b.methods]
-    alike = a.data(real.variant)["dataset"] == b.data(other.variant)["dataset"]
-    if not (alike and metrics and sizes and methods[1:]) or b.shows("questions"):
+    dataset = a.data(real.variant)["dataset"]
+    alike = dataset == b.data(other.variant)["dataset"] and not b.shows("questions")
+    if not (alike and metrics and sizes and set(a.methods) & set(b.methods)):
         return None
-    metric, columns, cells = metrics[0], [METHOD], []
-    for (study, _, stored), users in ((real, "real newcomers"), (other, "stand-ins")):
-        at = np.searchsorted(sorted(study.facts["sizes"]), sizes)
-        means = average(np.array(stored[metric.name])[at], axis=0)
-        means = means[[study.methods.index(method) for method in methods]]
-        cells += [ranks(metric.direction * means), means.tolist()]
-        columns += [Column(f"Rank, {users}", "count"), Column(f"{metric.title}, {users}")]
-    rows = sorted(map(list, zip(methods, *cells, strict=True)), key=lambda row: row[1])
+    ours, theirs = (_ranked(side, metrics[0], sizes) for side in (real, other))
+    rows = [
+        [method, *chain(*zip(ours.get(method, ABSENT), theirs.get(method, ABSENT), strict=True))]
+        for method in dict.fromkeys([*ours, *list(theirs)[:OTHERS_LEADERS]])
+    ]
+    columns = [
+        Column(f"{title}, {users}", kind)
+        for title, kind in (("Rank", "count"), (metrics[0].title, "score"))
+        for users in ("real newcomers", "stand-ins")
+    ]
+    firsts = [(r, c) for r, row in enumerate(rows) for c in (1, 2) if row[c] == 1]
     return Table(
         f"beside-{b.name}",
         "overview",
         "Real newcomers beside the paper's protocol",
-        f"The methods that both studies ran on {a.data(real.variant)['dataset']}, averaged over "
-        f"{a.size_symbol} = {spans(sizes)}. “{a.name}” replays real newcomers; in “{b.name}”, "
-        "established users stand in for them. The users differ, so compare ranks and not scores.",
-        columns,
+        f"“{a.name}” replays real newcomers; in “{b.name}”, established users stand in for them. "
+        f"Both ran on {dataset}, and are averaged over {a.size_symbol} = {spans(sizes)}. A rank is "
+        "among all of a study's methods, and a dash means that it lacks the method. The users "
+        "differ, so compare ranks and not scores.",
+        [METHOD, *columns],
         rows,
-        {
-            "best": {
-                (r, c + n)
-                for r, row in enumerate(rows)
-                for c in (1, 3)
-                if row[c] == 1
-                for n in (0, 1)
-            }
-        },
+        {"best": {(r, c + shift) for r, c in firsts for shift in (0, 2)}},
     )
+
+
+def _ranked(side: Side, metric: MetricFacts, sizes: list[int]) -> dict[str, tuple[int, float]]:
+    """Each method's rank and mean, best first."""
+    at = np.searchsorted(sorted(side.study.facts["sizes"]), sizes)
+    means = average(np.array(side.means[metric.name])[at], axis=0)
+    found = zip(ranks(metric.direction * means), means.tolist(), strict=True)
+    return dict(sorted(zip(side.study.methods, found, strict=True), key=lambda pair: pair[1][0]))
