@@ -50,7 +50,9 @@ def test_the_winners_weak_sizes_are_named(answer):
 
 def test_a_tie_is_no_advice(answer):
     headline = answer({"popular": 0.1, "ease": 0.4, "als": 0.4}, noise=0)[0]
-    assert headline == "`ease` leads, but `als` may be as good."
+    assert headline == "`ease` and `als` are tied."
+    headline = answer({"popular": 0.1, "ease": 0.4, "als": 0.4})[0]
+    assert headline.endswith("may be as good.")
 
 
 def test_the_direction_comes_from_the_description(answer):
@@ -59,12 +61,12 @@ def test_the_direction_comes_from_the_description(answer):
     assert "is `bayes`. That privacy costs 0.100" in lines[2]
 
 
-def interview(answer, curves):
+def interview(answer, curves, plain=0.1):
     def mean(variant, size, metric):
         return curves[variant.removeprefix("ask=")][[0, 5, 10, 20].index(size)]
 
     sweep = {"ask": list(curves)}
-    methods = {"popular": 0.1, "newcomer": mean}
+    methods = {"popular": plain, "newcomer": mean}
     return answer(methods, "interview", [0, 5, 10, 20], sweep=sweep, noise=0, spread=0)
 
 
@@ -73,7 +75,7 @@ def test_an_interview_names_the_strategy_the_items_and_when_to_stop(answer):
     headline, strategy, gains, stop, known, items = interview(answer, curves)
     assert headline == "Ask 10 questions by the strategy “designed”."
     assert "Its margin over “popular” is 0.115" in strategy
-    assert "+0.010 for questions 6 to 10 and +0.0005 for questions 11 to 20." in gains
+    assert "+0.0100 for questions 6 to 10 and +0.0005 for questions 11 to 20." in gains
     assert stop == "More than 10 are not shown to be worth asking."
     assert known == "A typical user knows 2.5 of the first 10 items."
     assert items.startswith(f"The first items to show: {'; '.join(AWKWARD[1:])}")
@@ -88,3 +90,12 @@ def test_an_interview_names_the_strategy_the_items_and_when_to_stop(answer):
 )
 def test_an_interview_may_be_useless_or_too_short(answer, curve, expected):
     assert expected in interview(answer, {"popular": curve})
+
+
+def test_questions_that_only_catch_up_with_a_plain_list_are_not_advised(answer):
+    curves = {"popular": [0.2, 0.21, 0.22, 0.23], "designed": [0.2, 0.3, 0.35, 0.355]}
+    headline, strategy, *_ = interview(answer, curves, plain=0.4)
+    assert (
+        headline == "Even with questions, no personal method beats the best plain list, `popular`."
+    )
+    assert strategy.startswith("“designed” is the best strategy for `newcomer`.")

@@ -68,10 +68,12 @@ def lead(scores: Scores, variant: str, method: str, rival: str) -> Estimate:
     return Estimate.of(scores.study.main_metric.direction * (ours - theirs))
 
 
-def winners_over(
-    scores: Scores, variant: str, methods: Sequence[str], rival: str, size: int | None = None
-) -> list[str]:
-    """Those of some methods that are shown to beat a rival, with Holm's correction, best first."""
+def beating_plain_lists(scores: Scores, variant: str, size: int | None = None) -> list[str]:
+    """The personal methods that beat the best plain list after Holm's correction, best first."""
+    methods, rival = (
+        scores.study.personal,
+        standing(scores, variant, size, scores.study.plain).leader,
+    )
     merit = scores.study.main_metric.direction * scores.at(variant, size)
     places = [scores.methods.index(method) for method in methods]
     gains = Sample.of(merit[places] - merit[scores.methods.index(rival)])

@@ -45,12 +45,14 @@ def known_among(study: Study, variant: str, questions: int) -> float:
 
 
 def strategy_standing(scores: Scores, variant: str) -> tuple[str, Standing]:
-    """The method that does best once questions are asked, and how the strategies serve it."""
+    """The personal method that does best with questions, and how the strategies serve it."""
     study, rivals = scores.study, scores.study.differing_in("ask", variant)
     asked = np.array(scores.sizes) >= min(1, scores.sizes[-1])
     values = np.array([average(scores.block(rival)[asked], axis=0) for rival in rivals])
-    best = int((study.main_metric.direction * average(values)).max(axis=0).argmax())
-    return scores.methods[best], contest(rivals, values[:, best], study.main_metric.direction)
+    sign = study.main_metric.direction
+    merit = dict(zip(scores.methods, (sign * average(values)).max(axis=0), strict=True))
+    best = max(study.personal or scores.methods, key=merit.__getitem__)
+    return best, contest(rivals, values[:, scores.methods.index(best)], sign)
 
 
 def _merit(scores: Scores, variant: str, method: str) -> dict[int, Floats]:

@@ -127,6 +127,11 @@ class Study:
         return [m["name"] for m in self.facts["methods"] if m["personal"]]
 
     @cached_property
+    def plain(self) -> list[str]:
+        """The lists that are the same for everyone."""
+        return [name for name in self.methods if self.makes_lists and name not in self.personal]
+
+    @cached_property
     def named(self) -> dict[str, str]:
         """The config's name for each method, by its standard spelling."""
         return {

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from firstrate.analysis.leaders import Standing, lead, standing, winners_over
+from firstrate.analysis.leaders import Standing, beating_plain_lists, lead, standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.study import spans
 from firstrate.report import focus, grounds
@@ -31,13 +31,11 @@ class Outcome:
     @cached_property
     def plain_list(self) -> str | None:
         """The best list that is the same for everyone, if it has a personal rival."""
-        plain = [method for method in self.overall.ranking if method not in self.study.personal]
-        return plain[0] if plain and self.study.personal and self.study.makes_lists else None
+        plain = [method for method in self.overall.ranking if method in self.study.plain]
+        return plain[0] if plain and self.study.personal else None
 
     def beating_plain_list(self, size: int | None = None) -> list[str]:
-        plain = [method for method in self.study.methods if method not in self.study.personal]
-        best = standing(self.scores, self.variant, size, plain).leader
-        return winners_over(self.scores, self.variant, self.study.personal, best, size)
+        return beating_plain_lists(self.scores, self.variant, size)
 
     @cached_property
     def plain_list_holds(self) -> bool:
@@ -58,6 +56,8 @@ class Outcome:
         if self.plain_list_holds:
             found = f"no personal method beats the best plain list, `{self.plain_list}`"
             found = f"on average {found}." if self._personal_wins else f"{found}."
+        elif overall.margin and not overall.margin.mean:
+            found = f"{names([overall.leader, *overall.tied])} are tied."
         elif overall.tied:
             found = f"{leader} leads, but {names(overall.tied, 2)} may be as good."
         else:

@@ -55,7 +55,7 @@ def baseline(study: Study) -> str:
 
 
 def kind(study: Study, method: str) -> str:
-    if study.makes_lists and method not in study.personal:
+    if method in study.plain:
         return "plain list"
     return _KINDS.get(study.roles[method], study.roles[method])
 

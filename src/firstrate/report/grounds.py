@@ -6,7 +6,7 @@ from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
 from firstrate.analysis.study import EMPTY, Study
 from firstrate.report.tables.table import show
-from firstrate.report.wording import counted, names
+from firstrate.report.wording import counted, listed, names
 
 
 def setting(study: Study, variant: str) -> str:
@@ -19,7 +19,7 @@ def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
     study, metric, data = scores.study, scores.study.main_metric, scores.study.data(variant)
     yield f"{metric.title} ({metric.better}). {metric.summary}"
     if data["is_events"]:
-        yield "“Liked” means an event that the data set's `liked` setting names, or else any event."
+        yield _liked_events(study, data["dataset"])
     elif study.makes_lists:
         top = data["card"]["scale"]["max"]
         yield f"“Liked” means a rating of at least {data['relevant_rating']:g} out of {top:g}."
@@ -51,6 +51,16 @@ def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
         yield "firstrate's own methods were designed on this data, which flatters them."
     if study.private and (data["attributes"] or {}).get("kind") == "genome":
         yield "The Tag Genome is partly learned from ratings, so private methods draw on them too."
+
+
+def _liked_events(study: Study, dataset: str) -> str:
+    """Only the first data set's settings are on record, and none from a Python call."""
+    settings = study.facts["dataset_settings"] if dataset == study.facts["dataset"] else {}
+    if not settings:
+        return "“Liked” means any event, unless the data set's `liked` setting chooses some."
+    if columns := list(settings["liked"] or ()):
+        return f"“Liked” means an event that `liked` chooses by its {listed(columns)}."
+    return "“Liked” means any event."
 
 
 def _empty_lists(scores: Scores, variant: str, leader: str) -> str:

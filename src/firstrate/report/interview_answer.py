@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from firstrate.analysis.leaders import beating_plain_lists, standing
 from firstrate.analysis.onboarding import (
     asked_items,
     enough_questions,
@@ -10,7 +11,7 @@ from firstrate.analysis.onboarding import (
     strategy_standing,
 )
 from firstrate.analysis.scores import Scores
-from firstrate.report.wording import counted, listed, places_for, signed, with_interval
+from firstrate.report.wording import counted, listed, signed, with_interval
 
 MOST_ITEMS, MOST_STEPS = 10, 5
 
@@ -25,6 +26,13 @@ def interview_answer(scores: Scores, variant: str) -> dict[str, Any]:
     headline = f"Ask {counted(enough, 'question')} by the strategy {strategy[best]}."
     if not enough:
         headline = "Questions are not shown to be worth asking here."
+    if (
+        study.plain
+        and study.personal
+        and not any(beating_plain_lists(scores, best, n) for n in sizes)
+    ):
+        plain = standing(scores, best, among=study.plain).leader
+        headline = f"Even with questions, no personal method beats the best plain list, `{plain}`."
     details = []
     if found.margin and found.runner_up:
         rivals = listed([strategy[rival] for rival in found.tied])
@@ -35,10 +43,7 @@ def interview_answer(scores: Scores, variant: str) -> dict[str, Any]:
             f"{title}, averaged over the numbers of questions."
         )
     if steps := list(gains(scores, best, method).items())[:MOST_STEPS]:
-        parts = [
-            f"{signed(gain.mean, places_for(gain.mean))} for {_numbers(a + 1, b)}"
-            for (a, b), gain in steps
-        ]
+        parts = [f"{signed(gain.mean)} for {_numbers(a + 1, b)}" for (a, b), gain in steps]
         details.append(f"Each question changes {title} by {listed(parts)}.")
     if steps and enough == sizes[-1]:
         details.append(f"The questions up to {enough} still pay, and the study tried no more.")

@@ -9,6 +9,9 @@ from firstrate.report.tables.latex import to_latex
 from firstrate.report.tables.table import Table
 from firstrate.safe_csv import write_csv
 
+# What fits half a page's width.
+NARROW_COLUMNS, NARROW_CHARACTERS = 5, 72
+
 
 def save_table(
     table: Table, folder: Path, suffix: str = "", sharing: Collection[str] = ()
@@ -19,13 +22,14 @@ def save_table(
         table = replace(table, caption=f"{table.caption} † Uses other users' data.")
     write_csv(folder / f"{name}.csv", list(table.csv_header()), map(table.csv_row, table.rows))
     (folder / f"{name}.tex").write_text(to_latex(table, header, cells), encoding="utf-8")
+    widths = [max(len(cell.text) for cell in column) for column in zip(header, *cells, strict=True)]
     return {
         "name": name,
         "section": table.section,
         "title": table.title,
         "caption": table.caption,
         "folded": table.folded,
-        "narrow": len(table.columns) <= 5,
+        "narrow": len(widths) <= NARROW_COLUMNS and sum(widths) <= NARROW_CHARACTERS,
         "kinds": [[column.kind, column.is_text, column.is_method] for column in table.columns],
         "header": header,
         "rows": cells,

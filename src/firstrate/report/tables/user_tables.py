@@ -31,10 +31,13 @@ def described_users(scores: Scores, variant: str) -> Table:
     for key in users:
         if key.startswith("count_"):
             columns[key] = Column(key.removeprefix("count_"), "count")
+    caption = "Each evaluated user's ratings in this study, and how many lie at each level."
+    if study.data(variant)["is_events"]:
+        columns = {"user": USER, "ratings": Column("Items", "count")}
+        caption = "How many items each evaluated user met."
     at = scores.user_rows(variant)
     shown = {key: column for key, column in columns.items() if _has_values(users.get(key), at)}
     rows = [[users[key][at[user]] for key in shown] for user in scores.users if user in at]
-    caption = "Each evaluated user's ratings in this study, and how many lie at each level."
     if study.shows("users"):
         caption += " As the paper's Tables 1 and 6."
     return Table(
@@ -49,7 +52,7 @@ def described_users(scores: Scores, variant: str) -> Table:
 
 
 def _has_values(column: list[Any] | None, rows: dict[str, int]) -> bool:
-    """Events have no rating levels, and each data set of a sweep has its own."""
+    """Each data set of a sweep has rating levels of its own."""
     return column is not None and not all(is_missing(column[row]) for row in rows.values())
 
 
