@@ -51,7 +51,7 @@ def test_the_winners_weak_sizes_are_named(answer):
 def test_a_tie_is_no_advice(answer):
     headline = answer({"popular": 0.1, "ease": 0.4, "als": 0.4}, noise=0)[0]
     assert headline == "`ease` and `als` are tied."
-    headline = answer({"popular": 0.1, "ease": 0.4, "als": 0.4})[0]
+    headline = answer({"popular": 0.1, "ease": 0.4, "als": 0.4}, seed=1)[0]
     assert headline.endswith("may be as good.")
 
 

@@ -1,7 +1,6 @@
 """Tables for particular sweeps: across data sets, and of one metric traded for another."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
@@ -46,38 +45,44 @@ def _across_datasets(scores: Scores) -> Table:
 def _trade(scores: Scores) -> Table:
     """For the leading methods that the sweep changes: every metric, and how far it moved."""
     study = scores.study
-    main, *others = study.same_users(study.main_variant)
     metrics = [metric for metric in study.metrics.values() if metric.name != EMPTY]
     columns = [METHOD, VARIANT]
     for metric in metrics:
         columns += [Column(metric.title), Column(f"{metric.title} change", "gain")]
     columns.insert(4, INTERVAL._replace(kind="gains"))
-    rows = []
-    for method in focus.featured(scores, main):
-        values = {
-            (variant, metric): scores.pooled(variant, method, scores.sizes, metric.name)
-            for variant, metric in product([main, *others], metrics)
-        }
-        changes = {key: new - values[main, key[1]] for key, new in values.items()}
-        if not any((abs(change) > NOISE).any() for change in changes.values()):
-            continue
-        for variant in [main, *others]:
-            row: list[object] = [method, focus.short_label(study, variant)]
-            for metric in metrics:
-                before = abs(float(average(values[main, metric])))
-                compared = before and variant != main
-                change = (
-                    Estimate.of(changes[variant, metric] / before) if compared else (None, None)
-                )
-                row += [average(values[variant, metric]), *change[: 1 + (metric == metrics[0])]]
-            rows.append(row)
+    rows = [
+        row
+        for start in study.differing_in("dataset", study.main_variant)
+        for method in focus.featured(scores, start)
+        for row in _moves(scores, start, method, [metric.name for metric in metrics])
+    ]
+    keys = " or ".join(key for key in study.swept if key != "dataset")
     return Table(
         "trade",
         "variants",
-        f"What a change of {' or '.join(key for key in study.swept if key != 'dataset')} trades",
-        f"Each metric averaged over all sizes, and its change from {main}. The interval is that of "
-        "the first change. Leading methods that the sweep does not change are left out.",
+        f"What a change of {keys} costs and gains",
+        "Each metric averaged over all sizes, and its change from the row that has dashes. The "
+        "interval is that of the first change. Of the leading methods, those that the sweep does "
+        "not change are left out.",
         columns,
         rows,
         keys=2,
     )
+
+
+def _moves(scores: Scores, start: str, method: str, metrics: list[str]) -> Iterator[list[object]]:
+    """A row for `start` and each other variant on its data, or none if they all score the same."""
+    variants = list(dict.fromkeys([start, *scores.study.same_users(start)]))
+    values = np.array(
+        [[scores.pooled(v, method, scores.sizes, metric) for metric in metrics] for v in variants]
+    )
+    if not (abs(values - values[0]) > NOISE).any():
+        return
+    for variant, now in zip(variants, values, strict=True):
+        row: list[object] = [method, focus.short_label(scores.study, variant)]
+        for place, (after, before) in enumerate(zip(now, values[0], strict=True)):
+            base = abs(float(average(before)))
+            is_compared = base and variant != start
+            change, interval = Estimate.of((after - before) / base) if is_compared else (None, None)
+            row += [average(after), change] + [interval] * (place == 0)
+        yield row
