@@ -201,4 +201,26 @@ STRATEGIES = {
     "popular": _strategy(
         "plain.BestKnown", "yardstick", "Most rated items", "Asks about the most rated items."
     ),
+    "designed": _strategy(
+        "revealing.Designed",
+        "ours",
+        "A designed set",
+        "Asks everyone about the same items, chosen together for what their answers reveal.",
+    ),
+    "adaptive": _strategy(
+        "revealing.Adaptive",
+        "ours",
+        "Adaptive questions",
+        "Chooses each question for what it would reveal, given the user's answers so far.",
+    ),
+    "resolving": _strategy(
+        "hypercube_set.HypercubeSet",
+        "paper",
+        "A resolving set",
+        "The hypercube paper's questions: well-known items whose ratings would pin down a taste "
+        "for every attribute.",
+        needs=["attributes"],
+    ),
 }
+BEST_STRATEGY = "adaptive"
+"""The default wherever questions are asked."""

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from firstrate.asking.dialogue import converse
+from firstrate.collaborative.profile import ItemSets, Profiles
 from firstrate.collaborative.training import Training
 from firstrate.config.studies import Sizes
 from firstrate.methods.fitting import fit_model
 from firstrate.methods.method import Method
+from firstrate.methods.registry import BEST_STRATEGY
 from firstrate.protocols.given_n import HeldOutSettings, held_out, held_out_steps, whole_step
 from firstrate.protocols.protocol import STRATEGY, Draw, Protocol, Step, Variant
 from firstrate.protocols.ranking_steps import RankingSteps, Rehearsals
@@ -25,7 +27,7 @@ class InterviewSettings(HeldOutSettings):
     """Ask about items of the whole catalogue, then rank it from the answers."""
     questions: Sizes = [0, 5, 10, 20]
     """The numbers of questions after which each method makes a list."""
-    ask: str = "popular"
+    ask: str = BEST_STRATEGY
     """The strategy: `random`, `popular`, `designed`, `adaptive`, `resolving`, or your own."""
 
     @property
@@ -79,24 +81,29 @@ def interviewed(
     The first half of a user's items is `known` and the rest is `test`. An `asked` row has the
     question's position, and no rating for "I don't know it".
     """
-    asker = fit_model(strategy, methods[STRATEGY], training)
+    asker, width = fit_model(strategy, methods[STRATEGY], training), len(training.items)
     is_known = split["position"] < split.groupby("user")["position"].transform("size") // 2
-    known = split[is_known]
-    columns = pd.Index(training.items).get_indexer(known["item"])
-    ratings, questions = known["rating"].to_numpy(), []
-    for user, rows in known.groupby("user").indices.items():
-        answers = dict(zip(columns[rows].tolist(), ratings[rows].tolist(), strict=True))
-        questions += [
-            (user, fold, training.items[item], answers.get(item, np.nan), position, "asked")
-            for position, item in enumerate(converse(asker, answers, count))
-        ]
+    known = Histories(training, split[is_known])
+    listed = known.columns >= 0
+    # One further user knows nothing, and so gets the questions that the report names.
+    rated = ItemSets.grouped(known.owners[listed], known.columns[listed], len(known.users) + 1)
+    nothing = ItemSets.of([()] * (len(known.users) + 1))
+    items, ratings = converse(asker, Profiles(rated, known.ratings[listed], nothing), width, count)
+    owners, positions = np.nonzero(items[:-1] >= 0)
     halves = split.assign(role=np.where(is_known, "known", "test"))
-    asked = pd.DataFrame(questions, columns=halves.columns).astype(halves.dtypes)
-    shares = asked["rating"].notna().groupby(asked["position"]).mean()
+    asked = pd.DataFrame(
+        {
+            "user": known.users[owners],
+            "fold": fold,
+            "item": training.items[items[owners, positions]],
+        }
+        | {"rating": ratings[owners, positions], "position": positions, "role": "asked"}
+    ).astype(halves.dtypes)
+    shares = np.mean(~np.isnan(ratings[:-1]), axis=0).tolist()
     first = [
         {"fold": fold, "strategy": strategy, "position": place + 1, "item": training.items[item]}
-        | {"title": training.titles[item], "known_share": float(shares.get(place, 0))}
-        for place, item in enumerate(converse(asker, {}, count))
+        | {"title": training.titles[item], "known_share": shares[place]}
+        for place, item in enumerate(items[-1, items[-1] >= 0])
     ]
     whole = pd.concat([halves, asked], ignore_index=True)
     whole.attrs = {"tables": {"questions": first}}

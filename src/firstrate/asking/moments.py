@@ -1,0 +1,71 @@
+"""How answers about well-known items go with each other, and with the likes that are to be found.
+
+An answer is two numbers: whether the user likes the item, and whether they know it and do not.
+"I don't know it" is 0 for both. Only totals over users are kept.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firstrate.collaborative.profile import Columns
+from firstrate.seeds import name_keys
+
+if TYPE_CHECKING:
+    from firstrate.collaborative.training import Training
+
+Floats = NDArray[np.float32]
+
+# Of the most rated items, the first few may be asked about, for what they say of all of these.
+CANDIDATES, TARGETS = 120, 300
+# Short histories hold little to find. They count only where longer ones are scarce.
+ENOUGH_ITEMS, FEWEST_USERS, MOST_USERS = 11, 200, 20_000
+# The chance that a user's item is one that they can answer for, rather than one still to find.
+RECALL = 0.5
+# The ridge penalty, in users. It keeps a rare coincidence from looking like a good question.
+PENALTY = 25
+
+
+class Moments:
+    """The answers to the candidate at place `c` are numbers `2c` and `2c + 1`."""
+
+    def __init__(self, training: "Training", by_fame: Columns) -> None:
+        liked, known = _histories(training, by_fame[:TARGETS])
+        users, self.count = max(len(liked), 1), min(CANDIDATES, len(by_fame))
+        answers = np.stack([liked, known - liked], axis=2)[:, : self.count]
+        answers = answers.reshape(len(liked), 2 * self.count)
+        # These are sums of 0 and 1, and so exact in any order and on any number of cores.
+        together, followed = answers.T @ answers / users, liked.T @ answers / users
+        self.answers: Floats = RECALL * together.diagonal()
+        """The mean of each answer."""
+        self.likes: Floats = (liked.sum(axis=0) + 0.01) / users
+        """The share of users who like each target."""
+        together *= RECALL**2
+        np.fill_diagonal(together, self.answers + PENALTY / users)
+        self.among: Floats = together - np.outer(self.answers, self.answers)
+        """Answers x answers: their covariance, with the penalty."""
+        self.across: Floats = RECALL * followed - np.outer(self.likes, self.answers)
+        """Targets x answers: their covariance."""
+        # An item that the user has answered for is on no list, so that answer is not credited.
+        own = np.arange(2 * self.count)
+        self.across[own // 2, own] = 0
+
+
+def _histories(training: "Training", items: Columns) -> tuple[Floats, Floats]:
+    """Users x items, of 0 and 1: what they liked, and what they know."""
+    start, columns, codes, levels = training.rows
+    sizes = np.diff(start)
+    enough = np.sort(sizes)[-FEWEST_USERS:].min(initial=ENOUGH_ITEMS)
+    users = np.flatnonzero(sizes >= enough)
+    if len(users) > MOST_USERS:
+        keys = name_keys(training.seed, "users behind questions", training.users[users])
+        users = users[np.argsort(keys)[:MOST_USERS]]
+    # All other items share a last column.
+    places = np.full(len(training.items), len(items))
+    places[items] = np.arange(len(items))
+    ratings = np.full((len(users), len(items) + 1), np.nan)
+    for row, first, end in zip(ratings, start[users], start[users + 1], strict=True):
+        row[places[columns[first:end]]] = levels[codes[first:end]]
+    liked, known = ratings[:, :-1] >= training.relevant, ~np.isnan(ratings[:, :-1])
+    return liked.astype(np.float32), known.astype(np.float32)
