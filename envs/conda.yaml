@@ -9,6 +9,7 @@ dependencies:
       - chardet==7.8.0
       - clevercsv==0.8.5
       - filelock==4.7.0
+      - irspack==0.5.2
       - jinja2==3.1.6
       - joblib==1.6.0
       - matplotlib==3.11.2

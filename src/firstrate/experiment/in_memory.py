@@ -14,6 +14,7 @@ from tqdm.auto import tqdm
 
 from firstrate.analysis.comparisons import write_tests
 from firstrate.analysis.summary import write_summary
+from firstrate.cores import LENT_CORES
 from firstrate.datasets.data import Data
 from firstrate.experiment.execution.describing import Sources, write_description
 from firstrate.experiment.execution.gathering import read_cells, write_predictions, write_scores
@@ -55,12 +56,15 @@ class Runner:
                 load_class(method)
         wanted = list(dict.fromkeys(keys))
         cores = cores or (
-            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
         )
         total = sum(_weight(step) for step, _ in self._steps.values())
         shape = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left"
         self._bar = tqdm(total=total, desc=title, delay=PATIENCE, leave=False, bar_format=shape)
-        pool = ThreadPoolExecutor(cores or os.cpu_count())
+        # irspack stops all other threads while it computes, so it gets every core.
+        pool = ThreadPoolExecutor(cores, initializer=LENT_CORES.set, initargs=(cores,))
         with self._bar, threadpool_limits(1):
             try:
                 return dict(zip(wanted, pool.map(self._result, wanted), strict=True))

@@ -4,6 +4,7 @@ import random
 import sys
 from collections.abc import Callable
 from copy import deepcopy
+from functools import partial
 from importlib import import_module
 from inspect import isclass, signature
 from pathlib import Path
@@ -44,6 +45,8 @@ def builder(method: Method, **offered: Any) -> Callable[[int], Any]:
     `random_state`, unless its params set one. A given instance is copied, never fitted itself.
     """
     source = load_class(method)
+    if method.adapter:
+        return partial(import_module(method.adapter).Adapter, source, **method.params)
     accepted = signature(source).parameters if isclass(source) else {}
     params = {key: value for key, value in offered.items() if method.is_ours and key in accepted}
     seeded = "random_state" in accepted and method.params.get("random_state") is None

@@ -41,5 +41,7 @@ def fit_model(
     if method.kind == "regressor":
         return import_module(CONTENT_RANKER).ContentRanker(method).fit(training)
     model = builder(method)(seed)
-    model.fit(training if method.is_ours else training.read_only())
-    return model if method.is_ours else OwnModel(name, model, training)
+    if method.is_ours or method.adapter:
+        return model.fit(training)
+    model.fit(training.read_only())
+    return OwnModel(name, model, training)

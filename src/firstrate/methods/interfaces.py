@@ -5,14 +5,16 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from inspect import Parameter, getdoc, isclass, signature
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from firstrate.code_digests import module_file
 from firstrate.errors import InputError, suggest
 from firstrate.methods.building import load_class
-from firstrate.methods.method import Kind, Method, Need
+from firstrate.methods.method import IRSPACK, Kind, Method, Need
 from firstrate.methods.registry import METHODS, STRATEGIES
 
 INTERFACES = (
@@ -78,12 +80,26 @@ def own_method(
         method = named(name, target, "recommender", folder)
         with inspecting(method) as source:
             kind, summary = kind_of(source), first_sentence(source)
+            method = method._replace(tunes=kind == "recommender" and _has_space(source))
+            if _is_irspack(source):
+                import_module(IRSPACK).check(source)
+                kind, summary = "recommender", f"irspack's {method.attribute}, with its own ranges."
+                method = method._replace(adapter=IRSPACK, tunes=True, seconds=0.001)
         if kind is None:
             raise InputError(f"{method.attribute} fits none of our interfaces. {INTERFACES}")
         needs: list[Need] = ["ratings", "attributes"] if kind == "regressor" else ["other users"]
         summary = summary or f"Your own method, {method.module}.{method.attribute}."
         method = method._replace(kind=kind, summary=summary, needs=needs)
     return with_params(method._replace(space=dict(space)), params)
+
+
+def _has_space(source: Any) -> bool:
+    return _is_static(source if isclass(source) else type(source), "search_space")
+
+
+def _is_irspack(source: Any) -> bool:
+    bases = (source if isclass(source) else type(source)).__mro__
+    return any(base.__module__ == "irspack.recommenders.base" for base in bases)
 
 
 def with_params(method: Method, params: Mapping[str, Any]) -> Method:
@@ -103,6 +119,9 @@ def _check_params(method: Method, names: set[str]) -> None:
             accepted = signature(source if isclass(source) else type(source)).parameters
         except ValueError:
             return
+    if method.adapter:
+        # The adapter supplies the first, which is the data, and takes `input` itself.
+        accepted, names = MappingProxyType(dict([*accepted.items()][1:])), names - {"input"}
     free = (Parameter.VAR_KEYWORD, Parameter.VAR_POSITIONAL)
     unknown = sorted(names - accepted.keys())
     if unknown and not any(it.kind == Parameter.VAR_KEYWORD for it in accepted.values()):

@@ -10,6 +10,7 @@ Need = Literal["ratings", "times", "attributes", "other users", "rehearsals"]
 
 CONTENT_RANKER = "firstrate.content.ranker"
 EXPANSION = "firstrate.collaborative.expansion"
+IRSPACK = "firstrate.collaborative.baselines.irspack_models"
 
 
 class Method(NamedTuple):
@@ -39,6 +40,8 @@ class Method(NamedTuple):
     """Where to look for a user's own module."""
     given: Any = None
     """The class, instance or function itself, where a Python caller passed one."""
+    adapter: str | None = None
+    """For another library's model, the module whose `Adapter` gives it our interface."""
 
     @property
     def is_tuned(self) -> bool:
@@ -57,4 +60,6 @@ class Method(NamedTuple):
     @property
     def adapters(self) -> tuple[str, ...]:
         """The modules, loaded by name, through which it ranks a catalogue."""
+        if self.adapter:
+            return (self.adapter,)
         return (CONTENT_RANKER,) * (self.kind == "regressor") + (EXPANSION,) * bool(self.expression)

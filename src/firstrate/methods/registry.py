@@ -20,6 +20,7 @@ def _recommender(target: str, role: Role, title: str, summary: str, **more: Any)
 
 _SOLVER = ("solver", "time_limit")
 _PLAIN: dict[str, Any] = {"personal": False, "seconds": 0.0001}
+_TUNED: dict[str, Any] = {"tunes": True, "seconds": 0.0001, "fit_seconds": 0.3}
 
 METHODS = {
     "algo1": _regressor(
@@ -163,13 +164,34 @@ METHODS = {
         tunes=True,
         fit_seconds=0.1,
     ),
+    "item_knn": _recommender(
+        "baselines.item_links.ItemKNN",
+        "baseline",
+        "Item-kNN",
+        "Adds up the items that are most similar to the user's own, by cosine.",
+        **_TUNED,
+    ),
+    "rp3beta": _recommender(
+        "baselines.item_links.RP3beta",
+        "baseline",
+        "RP3beta",
+        "Walks at random from the user's items to others who met them, and on to their items.",
+        **_TUNED,
+    ),
+    "als": _recommender(
+        "baselines.als.ALS",
+        "baseline",
+        "Implicit ALS",
+        "Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008).",
+        **_TUNED,
+    ),
     "ease": _recommender(
         "baselines.ease.Ease",
         "baseline",
         "EASE",
         "A linear model that predicts each item from all the others (Steck, 2019).",
         takes=["max_items"],
-        fit_seconds=3,
+        **_TUNED,
     ),
     "newcomer": _recommender(
         "newcomer.Newcomer",

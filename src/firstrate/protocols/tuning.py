@@ -1,62 +1,109 @@
-"""One search for every method: the same sampler, and the same number of trials."""
+"""One search for every method: the same steps, and the same number of trials."""
 
 from collections.abc import Callable, Mapping
+from inspect import Parameter, isclass, signature
 from itertools import product
-from math import log, prod
+from math import isfinite, prod
 from typing import Any
 
-from firstrate.protocols.fitted import Choice
+import numpy as np
+from scipy.stats import norm, qmc, rankdata
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import Matern
 
-# A value in this share of either end of its range lies at the edge.
-EDGE = 0.05
+from firstrate.errors import InputError
+from firstrate.methods.building import load_class
+from firstrate.methods.method import Method
+from firstrate.protocols.fitted import Choice
+from firstrate.protocols.search_space import Axis
+
+Setting = dict[str, Any]
+# The share of the trials that is spread over the whole space before any is aimed.
+SPREAD = 0.4
+CANDIDATES = 500
 
 
 def search(
-    space: Mapping[str, Any], trials: int, merit: Callable[[dict[str, Any]], float], seed: int
+    name: str,
+    space: Mapping[str, Any],
+    trials: int,
+    merit: Callable[[Setting], float],
+    seed: int,
+    defaults: Mapping[str, Any] | None = None,
 ) -> list[Choice]:
-    """The best of at most `trials` settings. A range has `min`, `max` and perhaps `log`.
+    """The best of at most `trials` different settings. `defaults` go first, and win a tie.
 
-    >>> search({"depth": [2, 4, 8]}, 20, lambda params: -abs(params["depth"] - 5), 0)
+    >>> search("tree", {"depth": [2, 4, 8]}, 20, lambda params: -abs(params["depth"] - 5), 0)
     [Choice(parameter='depth', value=4, at_edge=False)]
     """
-    names = sorted(space)
-    options = [space[name] for name in names]
-    if all(isinstance(it, list) for it in options) and prod(map(len, options)) <= trials:
-        best = max((dict(zip(names, it, strict=True)) for it in product(*options)), key=merit)
+    axes = {key: Axis(space[key]) for key in sorted(space)}
+    first = {key: axis.value(0.5) for key, axis in axes.items()}
+    first |= {
+        key: it for key, it in (defaults or {}).items() if key in axes and axes[key].holds(it)
+    }
+    random = np.random.default_rng(seed)
+    if 0 < prod(len(axis.choices) for axis in axes.values()) <= trials:
+        grid = product(*(axis.choices for axis in axes.values()))
+        planned = [dict(zip(axes, it, strict=True)) for it in grid]
     else:
-        best = _sampled(dict(zip(names, options, strict=True)), trials, merit, seed)
-    return [Choice(name, best[name], _at_edge(space[name], best[name])) for name in names]
+        spread = qmc.LatinHypercube(len(axes), rng=random).random(max(int(SPREAD * trials), 1))
+        planned = _settings(axes, spread)
+    planned, tried, merits = [first, *planned], list[Setting](), list[float]()
+    while len(tried) < trials:
+        planned = [it for it in planned if it not in tried] or _aimed(axes, tried, merits, random)
+        if not planned:
+            break
+        tried.append(planned[0])
+        merits.append(_tried(name, merit, planned[0]))
+    best, tells = tried[int(np.argmax(merits))], min(merits) < max(merits)
+    return [Choice(key, best[key], tells and it.is_at_edge(best[key])) for key, it in axes.items()]
 
 
-def _sampled(
-    space: Mapping[str, Any], trials: int, merit: Callable[[dict[str, Any]], float], seed: int
-) -> dict[str, Any]:
-    import optuna
-
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
-    tried = []
-    for _ in range(trials):
-        trial = study.ask()
-        params = {name: _suggested(trial, name, it) for name, it in space.items()}
-        tried.append((merit(params), params))
-        study.tell(trial, tried[-1][0])
-    return max(tried, key=lambda it: it[0])[1]
+def defaults_of(method: Method) -> Setting:
+    """What the method's parameters are if nothing sets them."""
+    source = load_class(method)
+    if not isclass(source):
+        return getattr(source, "__dict__", {}) | method.params
+    found = {name: it.default for name, it in signature(source).parameters.items()}
+    return {name: it for name, it in found.items() if it is not Parameter.empty} | method.params
 
 
-def _suggested(trial: Any, name: str, options: Any) -> Any:
-    if isinstance(options, list):
-        return options[trial.suggest_categorical(name, range(len(options)))]
-    ends = options["min"], options["max"]
-    suggest = trial.suggest_int if all(isinstance(it, int) for it in ends) else trial.suggest_float
-    return suggest(name, *ends, log=options.get("log", False))
+def _tried(name: str, merit: Callable[[Setting], float], setting: Setting) -> float:
+    try:
+        value = merit(setting)
+    except Exception as error:
+        told = ", ".join(f"{key}={it!r}" for key, it in setting.items())
+        note = f"This came from tuning '{name}' with {told}. Mend the method or narrow its `tune`."
+        if isinstance(error, InputError):
+            raise InputError(f"{error} {note}") from error
+        error.add_note(note)
+        raise
+    return value if isfinite(value) else -np.inf
 
 
-def _at_edge(options: Any, value: Any) -> bool:
-    if isinstance(options, list):
-        numbers = all(isinstance(it, int | float) and not isinstance(it, bool) for it in options)
-        return numbers and len(options) > 1 and value in (min(options), max(options))
-    low, here, high = map(
-        log if options.get("log") else float, (options["min"], value, options["max"])
-    )
-    return min(here - low, high - here) <= EDGE * (high - low)
+def _settings(axes: Mapping[str, Axis], places: Any) -> list[Setting]:
+    rows = places.clip(0, 1).tolist()
+    return [{key: axes[key].value(at) for key, at in zip(axes, it, strict=True)} for it in rows]
+
+
+def _aimed(
+    axes: Mapping[str, Axis], tried: list[Setting], merits: list[float], random: np.random.Generator
+) -> list[Setting]:
+    """The untried setting, if any, of which a Gaussian process expects the most improvement."""
+
+    def features(settings: list[Setting]) -> list[list[float]]:
+        return [[x for key in axes for x in axes[key].features(it[key])] for it in settings]
+
+    best = tried[int(np.argmax(merits))]
+    centre = [axis.place(best[key]) for key, axis in axes.items()]
+    shape = CANDIDATES // 2, len(axes)
+    places = np.vstack([random.random(shape), random.normal(centre, 0.2, shape)])
+    candidates = [it for it in _settings(axes, places) if it not in tried]
+    if not candidates:
+        return []
+    # Ranks, so that one hopeless setting does not flatten the differences among the good ones.
+    heights = norm.ppf(rankdata(merits) / (len(merits) + 1))
+    process = GaussianProcessRegressor(Matern(0.35 * len(axes) ** 0.5), alpha=0.02, optimizer=None)
+    mean, deviation = process.fit(features(tried), heights).predict(features(candidates), True)
+    gain = (mean - heights.max()) / deviation
+    return [candidates[np.argmax(deviation * (gain * norm.cdf(gain) + norm.pdf(gain)))]]

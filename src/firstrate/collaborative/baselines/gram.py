@@ -10,7 +10,7 @@ from firstrate.jit import kernel
 BAND_ROWS = 256
 
 
-@kernel()
+@kernel(nogil=True)
 def _add_upper_triangle(
     starts: NDArray[np.int64],
     columns: NDArray[np.int32],
@@ -21,7 +21,7 @@ def _add_upper_triangle(
     for band_end in range(BAND_ROWS, len(products) + BAND_ROWS, BAND_ROWS):
         for row in range(len(cursors)):
             first, end = cursors[row], starts[row + 1]
-            while first < end and columns[first] < min(band_end, len(products)):
+            while first < end and columns[first] < band_end:
                 sums, value = products[columns[first]], np.float64(values[first])
                 for second in range(np.uint64(first), np.uint64(end)):
                     sums[np.uint32(columns[second])] += value * values[second]
@@ -29,17 +29,14 @@ def _add_upper_triangle(
             cursors[row] = first
 
 
-def gram(matrix: csr_array, rows: int | None = None) -> NDArray[np.float64]:
-    """`matrix.T @ matrix`, or its first `rows` rows."""
+def gram(matrix: csr_array) -> NDArray[np.float32]:
+    """The upper triangle of `matrix.T @ matrix`."""
     matrix.sort_indices()
-    products = np.zeros((matrix.shape[1] if rows is None else rows, matrix.shape[1]))
+    products = np.zeros((matrix.shape[1],) * 2)
     _add_upper_triangle(
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32, copy=False),
         matrix.data.astype(np.float32, copy=False),
         products,
     )
-    for start in range(0, len(products), BAND_ROWS):
-        end = min(start + BAND_ROWS, len(products))
-        products[start:end, :end] += np.tril(products[:end, start:end].T, start - 1)
-    return products
+    return products.astype(np.float32)

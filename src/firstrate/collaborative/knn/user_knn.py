@@ -51,7 +51,8 @@ class UserKNN(Recommender):
     @staticmethod
     def search_space(training: Training) -> dict[str, Any]:
         most = min(max(len(training.users), 6), MAX_NEIGHBORS)
-        return {"neighbors": {"min": 5, "max": most, "log": True}}
+        everyone = {"natural": "max"} if most >= len(training.users) else {}
+        return {"neighbors": {"min": 5, "max": most, "log": True} | everyone}
 
     def fit(self, training: Training, postings: Postings | None = None) -> Self:
         self.training_, self.postings_ = training, postings or postings_of(training)

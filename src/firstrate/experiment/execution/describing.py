@@ -17,7 +17,10 @@ from firstrate.safe_csv import write_csv
 from firstrate.scale import Scale
 
 FORMAT_VERSION = 2
-PACKAGES = "firstrate snakemake numpy scipy pandas pyarrow scikit-learn pyscipopt numba statsmodels"
+PACKAGES = (
+    "firstrate snakemake numpy scipy pandas pyarrow scikit-learn pyscipopt numba statsmodels "
+    "irspack"
+)
 # A finer scale is described in this many bands, not a column a level.
 MOST_LEVELS = 101
 

@@ -6,17 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from firstrate.collaborative.baselines.sharing import sharing
 from firstrate.collaborative.training import Training
-from firstrate.methods.building import load_class
+from firstrate.errors import InputError
+from firstrate.methods.building import builder, load_class
 from firstrate.methods.fitting import check_needs, fit_model
 from firstrate.methods.method import Method
-from firstrate.methods.own_metrics import load_metrics
-from firstrate.metrics import Metric
+from firstrate.methods.own_metrics import load_metrics, metric_key
+from firstrate.metrics import MAX_CUTOFF, Metric, metric_named
 from firstrate.protocols.fitted import Choice, Fitted
-from firstrate.protocols.tuning import search
-from firstrate.ranking.judging import user_scores
+from firstrate.protocols.tuning import defaults_of, search
+from firstrate.ranking.cases import Cases
+from firstrate.ranking.judging import Judge
 from firstrate.seeds import derive_seed
 
+Rehearsal = tuple[Training, dict[int, Cases]]
 # Rehearsals are added until they hold this many users.
 ENOUGH_USERS = 300
 MOST_REHEARSALS = 2
@@ -36,35 +40,71 @@ def tune_and_fit(
     if rehearsal:
         training = replace(training, rehearsal={**rehearsal, "methods": methods})
     check_needs(name, method, training)
-    choices = []
-    if trials:
-        choices = _tune(name, method, training, trials, *load_metrics([metric], "lists", methods))
+    choices = _tune(name, methods, training, trials, metric) if trials else []
     expanders = {key.removeprefix("fitted_"): it.model for key, it in parts.items()}
     tuned = Fitted(None, choices).method(method)
     return Fitted(fit_model(name, tuned, training, expanders), choices)
 
 
+def rehearsals_for_tuning(training: Training) -> list[Rehearsal]:
+    rehearsals = []
+    for rehearsal in training.rehearsals(MOST_REHEARSALS):
+        rehearsals.append(rehearsal)
+        if _users(rehearsals) >= ENOUGH_USERS:
+            break
+    return rehearsals
+
+
+def _users(rehearsals: list[Rehearsal]) -> int:
+    return sum(max(len(it.users) for it in cases.values()) for _, cases in rehearsals)
+
+
 def _tune(
-    name: str, method: Method, training: Training, trials: int, metric: Metric
+    name: str, methods: Mapping[str, Method], training: Training, trials: int, metric: str
 ) -> list[Choice]:
-    space = load_class(method).search_space(training) if method.tunes else {}
-    space = {key: it for key, it in space.items() if key not in method.params} | method.space
+    method = methods[name]
+    space = _space(method, training)
     if not space:
         return []
-    rehearsals, users = [], 0
-    for earlier, cases in training.rehearsals(MOST_REHEARSALS):
-        rehearsals.append((earlier, cases))
-        users += max(len(it.users) for it in cases.values())
-        if users >= ENOUGH_USERS:
-            break
+    rehearsals = rehearsals_for_tuning(training)
+    if not rehearsals and method.space:
+        raise InputError(
+            f"'{name}' is tuned on users from the training data, and there are too few who have "
+            "more items than the study's largest size. Lower the sizes, or move its `tune` to "
+            "`params`."
+        )
+    if not rehearsals:
+        return []  # A class that brings its own search space also has sound defaults.
+    metrics = _signals(metric, methods, _users(rehearsals) < ENOUGH_USERS)
 
     def merit(params: dict[str, Any]) -> float:
-        scores = []
+        values: dict[Metric, list[float]] = {it: [] for it in metrics}
         for earlier, cases in rehearsals:
             model = fit_model(name, method._replace(params=method.params | params), earlier)
-            scores += [user_scores(model, earlier, it, metric) for it in cases.values()]
-        return metric.direction * float(np.concatenate(scores).mean()) if scores else 0.0
+            for at_size in cases.values():
+                blocks = list(Judge(earlier, metrics).measure_model(model, at_size))
+                for it, found in values.items():
+                    measured = [value for block in blocks for value in block[it.name]]
+                    found.extend(it.pool(measured) if it.pool else measured)
+        return sum(it.direction * float(np.mean(found)) for it, found in values.items())
 
-    if not rehearsals and not method.space:
-        return []  # Too little data to tell. Our own methods have sound defaults.
-    return search(space, trials, merit, derive_seed(training.seed, "tuning"))
+    seed = derive_seed(training.seed, "tuning")
+    with sharing():
+        return search(name, space, trials, merit, seed, defaults_of(method))
+
+
+def _space(method: Method, training: Training) -> dict[str, Any]:
+    space = {}
+    if method.tunes:
+        source = builder(method)(0) if method.is_ours or method.adapter else load_class(method)
+        space = source.search_space(training)
+    return {key: it for key, it in space.items() if key not in method.params} | method.space
+
+
+def _signals(name: str, methods: Mapping[str, Method], is_noisy: bool) -> list[Metric]:
+    """Few users make few hits, so a metric of the first ranks is joined by itself on longer lists."""
+    [metric] = load_metrics([name], "lists", methods)
+    if not (is_noisy and metric.cutoff) or metric_key(name) in methods:
+        return [metric]
+    cutoffs = {min(metric.cutoff * times, MAX_CUTOFF) for times in (1, 2, 4)}
+    return [metric_named(f"{name.partition('@')[0]}@{it}") for it in sorted(cutoffs)]

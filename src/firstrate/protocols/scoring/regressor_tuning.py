@@ -13,7 +13,7 @@ from firstrate.methods.own_metrics import load_metrics
 from firstrate.protocols.content import described_counts, sample_items
 from firstrate.protocols.fitted import Fitted
 from firstrate.protocols.scoring.regressors import RegressorCells
-from firstrate.protocols.tuning import search
+from firstrate.protocols.tuning import defaults_of, search
 from firstrate.seeds import derive_seed, name_keys
 
 TUNING_USERS = 50
@@ -49,4 +49,5 @@ def tune_regressor(
         cells = RegressorCells(data, name, tried, [judge], seed, **how).of(rehearsal, sizes)
         return judge.direction * float(cells[metric].mean())
 
-    return Fitted(None, search(method.space, trials, merit, derive_seed(seed, "tuning")))
+    draw = derive_seed(seed, "tuning")
+    return Fitted(None, search(name, method.space, trials, merit, draw, defaults_of(method)))

@@ -1,0 +1,90 @@
+"""Implicit ALS (Hu, Koren and Volinsky, 2008). irspack learns the items' factors."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, csr_matrix
+
+from firstrate.collaborative.baselines.feedback import (
+    MOST_RATINGS,
+    Floats,
+    FeedbackModel,
+    checked_count,
+    checked_input,
+    checked_number,
+)
+from firstrate.collaborative.training import Training
+from firstrate.cores import lent_cores
+
+
+class ALS(FeedbackModel):
+    """`unobserved` weighs every pair of user and item, and the penalty grows with that weight.
+
+    A new user's factors are the exact minimum of the same loss, with the items' held fixed.
+    """
+
+    def __init__(
+        self,
+        factors: int = 64,
+        unobserved: float = 0.3,
+        penalty: float = 0.01,
+        epochs: int = 8,
+        input: str = "graded",
+        max_ratings: int = MOST_RATINGS,
+        random_state: int = 0,
+    ) -> None:
+        self.factors = checked_count("factors", factors)
+        self.unobserved = checked_number("unobserved", unobserved, 1e-6)
+        self.penalty = checked_number("penalty", penalty, 1e-6)
+        self.epochs = checked_count("epochs", epochs)
+        self.input = checked_input(input)
+        self.max_ratings = checked_count("max_ratings", max_ratings)
+        self.random_state = random_state
+
+    def search_space(self, training: Training) -> dict[str, Any]:
+        return super().search_space(training) | {
+            "factors": {"min": 4, "max": 256, "log": True},
+            "unobserved": {"min": 0.01, "max": 3.0, "log": True},
+            "penalty": {"min": 0.001, "max": 0.3, "log": True},
+        }
+
+    def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
+        from irspack import IALSRecommender
+
+        model = IALSRecommender(
+            csr_matrix(matrix),
+            n_components=self.factors,
+            alpha0=self.unobserved,
+            reg=self.penalty,
+            random_seed=self.random_state % 2**31,
+            n_threads=lent_cores(),
+        )
+        # Its own loop would print a progress bar.
+        model.start_learning()
+        for _ in range(self.epochs):
+            model.run_epoch()
+        factors = model.get_item_embedding().astype(np.float64)
+        # In these axes, all of a user's normal equations but their own items' part is diagonal.
+        spread, axes = np.linalg.eigh(factors.T @ factors)
+        self.spread_, self.factors_ = spread.clip(0), (factors @ axes).astype(np.float32)
+
+    def _predict(self, inputs: csr_array) -> Floats:
+        sizes = np.diff(inputs.indptr)
+        users = np.zeros((len(sizes), 1, self.factors), np.float32)
+        for size in np.unique(sizes[sizes > 0]):
+            alike = np.flatnonzero(sizes == size)
+            entries = inputs.indptr[alike, None] + np.arange(size)
+            users[alike] = self._placed(inputs.indices[entries], inputs.data[entries])
+        # One product a user, because a matrix product rounds differently in each size of batch.
+        return (users @ self.factors_.T)[:, 0]
+
+    def _placed(self, items: NDArray[np.integer], weights: Floats) -> NDArray[np.float64]:
+        """The factors of users who have equally many items, by the smaller of two systems."""
+        size, roots = items.shape[1], np.sqrt(weights, dtype=np.float64)[:, :, None]
+        penalty = self.penalty * (self.unobserved * len(self.factors_) + size)
+        scales = (self.unobserved * self.spread_ + penalty) ** -0.5
+        own = self.factors_[items] * scales * roots
+        if size <= self.factors:
+            return np.linalg.solve(own @ own.mT + np.eye(size), roots).mT @ own * scales
+        return np.linalg.solve(own.mT @ own + np.eye(self.factors), own.mT @ roots).mT * scales

@@ -1,0 +1,129 @@
+"""What the models of implicit feedback share: their input, and a list for whom they cannot place."""
+
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from firstrate.collaborative.baselines.sharing import shared
+from firstrate.collaborative.profile import Columns, Profiles, Recommender
+from firstrate.collaborative.training import Training, batches
+from firstrate.errors import InputError, suggest
+from firstrate.seeds import name_keys
+
+Floats = NDArray[np.float32]
+INPUTS = ("graded", "liked", "rated")
+# Popularity at this weight orders the items that a model scores 0, and changes no other score.
+FAINT = np.float32(2.0**-80)
+# irspack holds several copies of its input, in float64.
+MOST_RATINGS = 20_000_000
+
+
+class Feedback(NamedTuple):
+    """Users x items, without empty rows or columns, in an order that the data's own cannot move."""
+
+    matrix: csr_array
+    items: Columns
+    """Each column's place in the catalogue, from the most met item down."""
+    popularity: Floats
+    """For the whole catalogue, the share of users who like each item."""
+
+    @property
+    def nbytes(self) -> int:
+        return 2 * self.matrix.data.nbytes
+
+
+class FeedbackModel(Recommender):
+    """A subclass has `_learn` and `_predict`, and sees only the items that have any feedback."""
+
+    input: str
+    max_items: int | None = None
+    max_ratings: int | None = None
+
+    def search_space(self, training: Training) -> dict[str, Any]:
+        varies = len(training.rows.levels) > 1
+        inputs = INPUTS[:2] if training.is_events else INPUTS
+        return {"input": list(inputs)} if varies else {}
+
+    def fit(self, training: Training) -> Self:
+        self.scale_, self.relevant_ = training.scale, training.relevant
+        key = training, self.input, self.max_items, self.max_ratings
+        matrix, self.items_, self.popularity_ = shared(key, lambda: self._feedback(training))
+        self.columns_ = np.full(len(training.items), -1)
+        self.columns_[self.items_] = np.arange(len(self.items_))
+        if matrix.nnz:
+            self._learn(matrix, key)
+        return self
+
+    def score_many(self, profiles: Profiles) -> Floats:
+        columns, values = self.columns_[profiles.rated.items], self._values(profiles.ratings)
+        known = (columns >= 0) & (values > 0)
+        entries = values[known], (profiles.rated.owners[known], columns[known])
+        inputs = csr_array(entries, (len(profiles), len(self.items_)))
+        placed = np.diff(inputs.indptr) > 0
+        if not placed.any():
+            return np.tile(self.popularity_, (len(profiles), 1))
+        scores = np.take(self._predict(inputs), self.columns_, axis=1, mode="clip")
+        scores[:, self.columns_ < 0] = 0
+        scores += FAINT * self.popularity_
+        scores[~placed] = self.popularity_
+        return scores
+
+    def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
+        """`key` stands for the matrix, where work is `shared`."""
+        raise NotImplementedError
+
+    def _predict(self, inputs: csr_array) -> Floats:
+        """Profiles x columns."""
+        raise NotImplementedError
+
+    def _values(self, ratings: NDArray[np.float64]) -> Floats:
+        scale = self.scale_
+        if self.input == "graded":
+            # Above 0 on any scale, and proportional to the stars on the usual ones.
+            return ((ratings - scale.min + scale.step) / (scale.span + scale.step)).astype("f4")
+        return (ratings >= (self.relevant_ if self.input == "liked" else -np.inf)).astype("f4")
+
+    def _feedback(self, training: Training) -> Feedback:
+        start, rated, codes, levels = training.rows
+        values = self._values(levels)
+        counts = training.item_sums((values > 0)[codes])
+        items = np.lexsort((training.item_keys, -counts))[: np.count_nonzero(counts)]
+        items = items[: self.max_items]
+        users = np.argsort(name_keys(training.seed, "feedback order", training.users))
+        if self.max_ratings:
+            ends = np.cumsum(np.diff(start)[users])
+            users = users[: max(np.searchsorted(ends, self.max_ratings, "right"), 1)]
+        shape = len(training.users), len(training.items)
+        offsets = start.astype(np.int32 if start[-1] < 2**31 else np.int64)
+        matrix = csr_array((values[codes], rated.view(np.int32), offsets), shape)[users][:, items]
+        matrix.eliminate_zeros()
+        met = np.zeros(len(items), bool)
+        for part in batches(matrix.nnz):
+            met[matrix.indices[part]] = True
+        matrix = matrix[np.diff(matrix.indptr) > 0]
+        matrix = matrix if met.all() else matrix[:, met]
+        matrix.sort_indices()
+        # Among equally liked items, the more rated comes first.
+        likes = training.item_sums(training.liked) + 1 - 1 / (1 + training.item_counts)
+        return Feedback(matrix, items[met], (likes / (1 + shape[0])).astype(np.float32))
+
+
+def checked_input(value: str) -> str:
+    if value not in INPUTS:
+        raise InputError(f"there is no input '{value}'. {suggest(str(value), INPUTS)}")
+    return value
+
+
+def checked_count(name: str, value: int) -> int:
+    if not isinstance(value, Integral) or value < 1:
+        raise InputError(f"{name} must be a whole number from 1, not {value!r}.")
+    return int(value)
+
+
+def checked_number(name: str, value: float, least: float = 0) -> float:
+    if not isinstance(value, Real) or not least <= float(value) < np.inf:
+        raise InputError(f"{name} must be a number from {least:g}, not {value!r}.")
+    return float(value)
