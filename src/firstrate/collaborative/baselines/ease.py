@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.baselines.gram import gram
-from firstrate.collaborative.baselines.inverse import ridge_inverse
 from firstrate.collaborative.baselines.feedback import (
-    Floats,
     FeedbackModel,
+    Floats,
     checked_count,
     checked_input,
     checked_number,
 )
+from firstrate.collaborative.baselines.gram import gram
+from firstrate.collaborative.baselines.inverse import ridge_inverse
 from firstrate.collaborative.baselines.sharing import shared
 from firstrate.collaborative.training import Training
 

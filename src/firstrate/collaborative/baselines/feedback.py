@@ -1,4 +1,4 @@
-"""What the models of implicit feedback share: their input, and a list for whom they cannot place."""
+"""What the models of implicit feedback share: their input, and a popular list to fall back on."""
 
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self

@@ -29,7 +29,7 @@ def ridge_inverse(products: NDArray[np.floating], penalty: float) -> NDArray[np.
 
 
 def _lapack(routine: str, matrix: NDArray[np.float32]) -> None:
-    """On the upper triangle, in place. SciPy's Python wrappers would hold the interpreter's lock."""
+    """On the upper triangle, in place. SciPy's own wrappers would stop all other threads."""
     address = get_cython_function_address("scipy.linalg.cython_lapack", routine)
     call = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 5)(address)
     size, status = ctypes.byref(ctypes.c_int(len(matrix))), ctypes.c_int()

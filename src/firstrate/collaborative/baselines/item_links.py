@@ -8,8 +8,8 @@ from scipy.sparse import csr_array, csr_matrix
 
 from firstrate.collaborative.baselines.feedback import (
     MOST_RATINGS,
-    Floats,
     FeedbackModel,
+    Floats,
     checked_count,
     checked_input,
     checked_number,

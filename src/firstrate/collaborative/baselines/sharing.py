@@ -21,7 +21,7 @@ def sharing() -> Iterator[None]:
 
 
 def shared(key: Hashable, make: Callable[[], Made]) -> Made:
-    """What `make` gives, which has `nbytes` and must not be changed. The longest unused go first."""
+    """What `make` gives, which has `nbytes` and must not be changed. The stalest go first."""
     kept = _kept.get()
     if kept is None:
         return make()

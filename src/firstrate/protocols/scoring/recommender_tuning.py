@@ -102,7 +102,7 @@ def _space(method: Method, training: Training) -> dict[str, Any]:
 
 
 def _signals(name: str, methods: Mapping[str, Method], is_noisy: bool) -> list[Metric]:
-    """Few users make few hits, so a metric of the first ranks is joined by itself on longer lists."""
+    """Few users make few hits, so the metric is joined by itself on longer lists."""
     [metric] = load_metrics([name], "lists", methods)
     if not (is_noisy and metric.cutoff) or metric_key(name) in methods:
         return [metric]
