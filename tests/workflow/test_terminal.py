@@ -21,7 +21,7 @@ def shown(finish_times, **console):
 
 
 def test_without_a_terminal_there_is_a_line_now_and_then():
-    assert shown([5, 10, 30, 35, 40, 60], force_terminal=False).splitlines() == [
+    assert shown([10, 15, 30, 35, 40, 60], force_terminal=False).splitlines() == [
         "3 of 10 jobs done, about 70 s left",
         "6 of 10 jobs done, about 40 s left",
     ]

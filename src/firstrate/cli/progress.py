@@ -38,12 +38,16 @@ class RunProgress:
     def planned(self, jobs: Mapping[int, Job]) -> None:
         self._waiting = dict(jobs)
         self._count, self._total = len(jobs), self._work_left()
+        self._at_start = self._total
         self._start = self._last_line = self._clock()
         self._task = self._bar.add_task("", total=1)
         self._show()
 
     def finished(self, number: int) -> None:
         if self._waiting.pop(number, None) and self._waiting:
+            if len(self._waiting) == self._count - 1:
+                # The first job also waits for imports and downloads, and is no guide to the pace.
+                self._start, self._at_start = self._clock(), self._work_left()
             self._show()
 
     def idle(self) -> None:
@@ -67,11 +71,11 @@ class RunProgress:
         return sum(SECONDS_A_JOB + job.seconds for job in self._waiting.values())
 
     def _show(self) -> None:
-        now, share = self._clock(), 1 - self._work_left() / (self._total or 1)
+        now, left = self._clock(), self._work_left()
         text = f"{self._count - len(self._waiting)} of {self._count} jobs done"
-        if share >= SHARE_TO_JUDGE_BY:
-            text += f", about {duration((now - self._start) * (1 - share) / share)} left"
-        self._bar.update(self._task, completed=share, description=text)
+        if (done := self._at_start - left) > SHARE_TO_JUDGE_BY * self._total:
+            text += f", about {duration((now - self._start) * left / done)} left"
+        self._bar.update(self._task, completed=1 - left / (self._total or 1), description=text)
         if not self._console.is_interactive:
             if now - self._last_line >= SECONDS_BETWEEN_LINES:
                 self._last_line = now

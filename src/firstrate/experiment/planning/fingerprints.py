@@ -89,17 +89,29 @@ def _source_root(method: Method) -> Path | None:
 
 
 def content_digest(path: Path) -> str:
-    """A file's SHA-256. A large file's is remembered for as long as the file is untouched."""
+    """A file's SHA-256, remembered while the file is untouched: a large file's between runs too."""
     status = path.stat()
+    # A file changed just now could change again within one tick of the file system's clock.
+    if time.time() - status.st_ctime <= 2:
+        return _read_digest(path)
     # Unlike the modification time, the change time cannot be set back.
-    state = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    memo = cache_folder() / "digests" / fingerprint(path.resolve(), state)
+    state = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+    return _settled_digest(path.absolute(), status.st_size, state)
+
+
+@cache
+def _settled_digest(path: Path, size: int, state: tuple[int, ...]) -> str:
+    if size <= LARGE_FILE:
+        return _read_digest(path)
+    memo = cache_folder() / "digests" / fingerprint(path.resolve(), size, state)
     with suppress(OSError):
         return memo.read_text()
-    with path.open("rb") as stream:
-        digest = file_digest(stream, "sha256").hexdigest()
-    # A file changed just now could change again within one tick of the file system's clock.
-    if status.st_size > LARGE_FILE and time.time() - status.st_ctime > 2:
-        with suppress(OSError):
-            write_text(memo, digest)
+    digest = _read_digest(path)
+    with suppress(OSError):
+        write_text(memo, digest)
     return digest
+
+
+def _read_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return file_digest(stream, "sha256").hexdigest()
