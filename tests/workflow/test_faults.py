@@ -76,6 +76,7 @@ def test_a_busy_folder_refuses_and_ctrl_c_keeps_finished_shards(finished, refere
 def test_a_method_that_raises_gives_one_message_and_no_scores(finished):
     kept = shard_dates(finished)
     source = "class Own:\n    def fit(self, X, y):\n        raise RuntimeError('out of ideas')\n"
+    source += "    def predict(self, X): ...\n"
     with_own_method(finished, source).run(*SCORES, fails=True)
     output = finished.run(*SCORES, fails=True)
     assert output.count("out of ideas") == 1 and "Traceback" not in output

@@ -3,11 +3,13 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from tests.project import FIRSTRATE, SCORES, Project
 from tests.workflow import cluster
 
+REAL = "results/real/scores.parquet"
 PRIVATE = ["unshare", "--net", "--mount"]
 # Fails once, as a job that runs out of memory would, and checks its threads.
 FLAKY = """
@@ -35,8 +37,10 @@ def test_slurm_gives_the_same_numbers_and_retries_with_more(tmp_path, reference)
     (tmp_path / "own.py").write_text(FLAKY)
     project.set("methods.own", {"class": "own.Own"})
     project.set("studies.taste.methods", ["algo2", "shrunk", "own"])
+    arrivals = {"methods": ["trending"], "given": [0, 2], "folds": 1, "trials": 2}
+    project.set("studies.real", {"protocol": "arrivals", "dataset": "mine"} | arrivals)
     run = project.start(
-        *(*SCORES, "--profile", "slurm", "--slurm-no-account"),
+        *(*SCORES, REAL, "--profile", "slurm", "--slurm-no-account"),
         *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
         *("--default-resources", "slurm_partition=test"),
         command=[*PRIVATE, sys.executable, cluster.__file__, *FIRSTRATE, "run"],
@@ -48,6 +52,10 @@ def test_slurm_gives_the_same_numbers_and_retries_with_more(tmp_path, reference)
     assert run.returncode == 0, output
     scores = project.scores().query("method != 'own'").reset_index(drop=True)
     assert scores.equals(reference.scores().reset_index(drop=True))
+    local = Project(tmp_path / "local").set("studies.real", project.config["studies"]["real"])
+    local.run(REAL)
+    assert pd.read_parquet(tmp_path / REAL).equals(pd.read_parquet(local.folder / REAL))
+    assert project.would_run(*SCORES, REAL) == {}
     jobs = re.findall(r"slurm job: (\w+) (\d+)M (\d+):00", output)
     [(memory, minutes)] = [(int(m), int(t)) for state, m, t in jobs if state == "FAILED"]
     retries = [(int(m), int(t)) for state, m, t in jobs if state == "COMPLETED"]

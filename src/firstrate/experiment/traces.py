@@ -77,7 +77,8 @@ def _state(kind: str, name: str, base: Path) -> str:
 class _Watch:
     def __init__(self, base: Path, ignored: Iterable[Path]) -> None:
         self._base = base
-        ours = (LIBRARY_ROOT / "firstrate", cache_folder(), sysconfig.get_path("stdlib"))
+        caches = (cache_folder(), os.environ.get("NUMBA_CACHE_DIR") or cache_folder())
+        ours = (LIBRARY_ROOT / "firstrate", *caches, sysconfig.get_path("stdlib"))
         self._ignored = [os.path.abspath(path) for path in (*ignored, *ours, *_SYSTEM)]
         self._read: dict[tuple[str, str], str] = {}
         self._written: set[str] = set()
@@ -143,7 +144,8 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if not _watches or getattr(_thread, "is_noting", False):
         return
     if event == "open":
-        kind, target = "written" if arguments[2] & os.O_WRONLY else "file", arguments[0]
+        kind = "written" if arguments[2] & (os.O_WRONLY | os.O_CREAT) else "file"
+        target = arguments[0]
     elif event == "os.rename":
         kind, target = "written", arguments[1]
     elif event in ("os.listdir", "os.scandir"):

@@ -1,1 +1,1 @@
-"""From a config to its jobs, without running or importing a method."""
+"""From a config to its jobs, without running a method."""
