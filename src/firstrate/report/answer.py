@@ -16,7 +16,7 @@ from firstrate.report.wording import names, number, with_interval
 UNSCORED = "No user could be scored: none has a hidden item that they liked."
 
 
-class Outcome:
+class Findings:
     """One variant's standings. Sentences and tables all read them, and so tell one story."""
 
     def __init__(self, scores: Scores, variant: str) -> None:
@@ -138,19 +138,19 @@ class Outcome:
             }
 
 
-def full_answer(outcome: Outcome) -> dict[str, Any]:
+def full_answer(findings: Findings) -> dict[str, Any]:
     """All that a page says of a variant before its tables."""
-    scores, study, variant = outcome.scores, outcome.study, outcome.variant
+    scores, study, variant = findings.scores, findings.study, findings.variant
     answer: dict[str, Any] = {"headline": UNSCORED, "details": [], "rows": [], "items": []}
-    if outcome.sizes and study.shows("questions") and variant == study.main_variant:
+    if findings.sizes and study.shows("questions") and variant == study.main_variant:
         answer |= interview_answer(scores, variant)
-    elif outcome.sizes:
-        answer |= {"headline": outcome.headline(), "details": list(outcome.details())}
-        answer["rows"] = list(outcome.rows())
+    elif findings.sizes:
+        answer |= {"headline": findings.headline(), "details": list(findings.details())}
+        answer["rows"] = list(findings.rows())
     return answer | {
         "elsewhere": list(_other_datasets(scores)) if variant == study.main_variant else [],
         "setting": grounds.setting(study, variant),
-        "grounds": list(grounds.sentences(scores, variant, outcome.overall.leader)),
+        "grounds": list(grounds.sentences(scores, variant, findings.overall.leader)),
     }
 
 
@@ -158,7 +158,7 @@ def _other_datasets(scores: Scores) -> Iterator[str]:
     study = scores.study
     for variant in filter(scores.scored_sizes, study.differing_in("dataset", study.main_variant)):
         if variant != study.main_variant:
-            yield f"On {study.data(variant)['dataset']}: {Outcome(scores, variant).headline()}"
+            yield f"On {study.data(variant)['dataset']}: {Findings(scores, variant).headline()}"
 
 
 def as_lines(name: str, answer: dict[str, Any], brief: bool = False) -> list[str]:
@@ -169,4 +169,4 @@ def as_lines(name: str, answer: dict[str, Any], brief: bool = False) -> list[str
 
 def answer_lines(scores: Scores) -> list[str]:
     """A study's answer in a few plain lines, for a terminal or a notebook."""
-    return as_lines(scores.study.name, full_answer(Outcome(scores, scores.study.main_variant)))
+    return as_lines(scores.study.name, full_answer(Findings(scores, scores.study.main_variant)))

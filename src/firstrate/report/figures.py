@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from firstrate.analysis.groups import user_groups
 from firstrate.analysis.scores import Scores
+from firstrate.analysis.user_groups import user_groups
 from firstrate.errors import InputError, suggest
 from firstrate.files import atomic, write_json
 from firstrate.report import focus

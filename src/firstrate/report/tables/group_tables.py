@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from firstrate.analysis.groups import user_groups
 from firstrate.analysis.leaders import contest
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
+from firstrate.analysis.user_groups import user_groups
 from firstrate.report.tables.leader_tables import STANDING, TIED, standing_cells
 from firstrate.report.tables.score_tables import is_best, places
 from firstrate.report.tables.table import METHOD, Column, Table

@@ -11,7 +11,7 @@ from firstrate.analysis.leaders import Standing, standing
 from firstrate.analysis.statistics import ALPHA, Estimate, Sample, average, ranks
 from firstrate.analysis.study import EMPTY
 from firstrate.report import focus
-from firstrate.report.answer import Outcome
+from firstrate.report.answer import Findings
 from firstrate.report.tables.score_tables import is_best, places
 from firstrate.report.tables.table import INTERVAL, METHOD, RANK, Column, Table, size_column
 
@@ -30,22 +30,22 @@ def standing_cells(place: Standing) -> list[object]:
     return [place.leader, place.runner_up, *margin, place.verdict, place.tied]
 
 
-def leader_tables(outcome: Outcome) -> Iterator[Table]:
-    yield _ranking(outcome)
-    if outcome.overall.margin:
-        yield _ranges(outcome)
-    yield _leaders(outcome)
-    if 0 < len(outcome.study.private) < len(outcome.study.methods):
-        yield _private_leaders(outcome)
+def leader_tables(findings: Findings) -> Iterator[Table]:
+    yield _ranking(findings)
+    if findings.overall.margin:
+        yield _ranges(findings)
+    yield _leaders(findings)
+    if 0 < len(findings.study.private) < len(findings.study.methods):
+        yield _private_leaders(findings)
 
 
-def _ranking(outcome: Outcome) -> Table:
-    scores, study, variant = outcome.scores, outcome.study, outcome.variant
-    metric, methods = study.main_metric, outcome.overall.ranking
+def _ranking(findings: Findings) -> Table:
+    scores, study, variant = findings.scores, findings.study, findings.variant
+    metric, methods = study.main_metric, findings.overall.ranking
     order = [scores.methods.index(method) for method in methods]
-    sizes = focus.landmarks(outcome.sizes) if outcome.sizes[1:] else []
+    sizes = focus.landmarks(findings.sizes) if findings.sizes[1:] else []
     means = np.array([average(scores.at(variant, size)[order]) for size in [None, *sizes]]).T
-    standings = [outcome.overall, *(outcome.by_size[size] for size in sizes)]
+    standings = [findings.overall, *(findings.by_size[size] for size in sizes)]
     tied = np.array([[method in place.tied for place in standings] for method in methods])
     half = np.subtract(*Sample.of(scores.at(variant)[order]).interval()) / -2
     rank = ranks(metric.direction * means[:, 0])
@@ -62,7 +62,7 @@ def _ranking(outcome: Outcome) -> Table:
         "ranking",
         "ranking",
         f"Every method by {metric.title}",
-        f"Ranked by {metric.title} averaged over {outcome.at(outcome.sizes)}, with its 95% "
+        f"Ranked by {metric.title} averaged over {findings.at(findings.sizes)}, with its 95% "
         f"interval; {metric.better}. The best is bold, and those tied with it are shaded. {TIED}",
         list(cells),
         [list(row) for row in zip(*cells.values(), strict=True)],
@@ -70,18 +70,18 @@ def _ranking(outcome: Outcome) -> Table:
     )
 
 
-def _leaders(outcome: Outcome) -> Table:
-    study = outcome.study
+def _leaders(findings: Findings) -> Table:
+    study = findings.study
     columns = [size_column(study), Column(study.main_metric.title), INTERVAL, *STANDING]
-    rows = [[size, *p.score, *standing_cells(p)] for size, p in outcome.by_size.items()]
+    rows = [[size, *p.score, *standing_cells(p)] for size, p in findings.by_size.items()]
     title = "The best method at each size"
     return Table("best-methods", "ranking", title, TIED, columns, rows, folded=True)
 
 
-def _private_leaders(outcome: Outcome) -> Table:
-    scores, study, variant = outcome.scores, outcome.study, outcome.variant
+def _private_leaders(findings: Findings) -> Table:
+    scores, study, variant = findings.scores, findings.study, findings.variant
     rows = []
-    for size, overall in outcome.by_size.items():
+    for size, overall in findings.by_size.items():
         private = standing(scores, variant, size, study.private)
         best, ours = (scores.pooled(variant, p.leader, [size]) for p in (overall, private))
         cost = Estimate.of(study.main_metric.direction * (best - ours))
@@ -99,15 +99,15 @@ def _private_leaders(outcome: Outcome) -> Table:
     )
 
 
-def _ranges(outcome: Outcome) -> Table:
-    scores, study = outcome.scores, outcome.study
+def _ranges(findings: Findings) -> Table:
+    scores, study = findings.scores, findings.study
     baseline, as_paper = focus.baseline(study), study.paper == "hypercube"
-    p = compare(scores, outcome.variant, study.metric, baseline).p
+    p = compare(scores, findings.variant, study.metric, baseline).p
 
     def pattern(size: int) -> tuple[str, str | None, str, list[str]]:
         row = zip(scores.methods, p[scores.sizes.index(size)], strict=True)
         similar = [method for method, value in row if value >= ALPHA and method != baseline]
-        place = outcome.by_size[size]
+        place = findings.by_size[size]
         return place.leader, place.runner_up, place.verdict, similar if as_paper else []
 
     columns = [Column("From", "count"), Column("To", "count"), Column("Best", "method")]
@@ -118,8 +118,8 @@ def _ranges(outcome: Outcome) -> Table:
         caption += " Similar means that an uncorrected paired t-test finds no difference, as in "
         caption += "the paper's Tables 5 and 8."
     rows = []
-    for (*found, similar), group in groupby(outcome.sizes, pattern):
+    for (*found, similar), group in groupby(findings.sizes, pattern):
         sizes = list(group)
-        tied = list(dict.fromkeys(m for size in sizes for m in outcome.by_size[size].tied))
+        tied = list(dict.fromkeys(m for size in sizes for m in findings.by_size[size].tied))
         rows.append([sizes[0], sizes[-1], *found, tied, similar][: len(columns)])
     return Table("ranges", "ranking", "Who leads where", caption, columns, rows, keys=2)

@@ -11,7 +11,7 @@ from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
 from firstrate.files import atomic, write_text
 from firstrate.report import focus
-from firstrate.report.answer import Outcome, full_answer
+from firstrate.report.answer import Findings, full_answer
 from firstrate.report.tables.claim_tables import against_simple, claim_tables, verdicts_by_variant
 from firstrate.report.tables.expansion_tables import expansion_tables
 from firstrate.report.tables.fit_tables import cost_table, tuning_table
@@ -32,9 +32,9 @@ def write_tables(results: Path, folder: Path) -> None:
     manifest: dict[str, Any] = {}
     with atomic(folder) as scratch:
         for variant in study.main_first:
-            outcome = Outcome(scores, variant)
+            findings = Findings(scores, variant)
             tables = (
-                [*_results(outcome), cost_table(scores, variant, costs)] if outcome.sizes else []
+                [*_results(findings), cost_table(scores, variant, costs)] if findings.sizes else []
             )
             tables += [tuning_table(study, variant), *_users(scores, variant)]
             if judged:
@@ -43,7 +43,7 @@ def write_tables(results: Path, folder: Path) -> None:
                 tables.append(verdicts_by_variant(study, list(judged.values())))
             suffix = focus.file_suffix(study, variant)
             manifest[variant] = {
-                "answer": full_answer(outcome),
+                "answer": full_answer(findings),
                 "against_simple": list(against_simple(scores, judged[variant])) if judged else [],
                 "means": {m: average(scores.block(variant, m)).tolist() for m in scores.metrics},
                 "tables": [save_table(t, scratch, suffix, study.sharing) for t in tables if t.rows],
@@ -51,9 +51,9 @@ def write_tables(results: Path, folder: Path) -> None:
         write_text(scratch / "tables.json", json.dumps(manifest))
 
 
-def _results(outcome: Outcome) -> Iterator[Table]:
-    scores, study, variant = outcome.scores, outcome.study, outcome.variant
-    yield from leader_tables(outcome)
+def _results(findings: Findings) -> Iterator[Table]:
+    scores, study, variant = findings.scores, findings.study, findings.variant
+    yield from leader_tables(findings)
     yield from score_tables(scores, variant)
     yield from group_tables(scores, variant)
     if study.shows("questions"):
