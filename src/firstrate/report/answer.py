@@ -79,6 +79,9 @@ class Findings:
         yield f"{found}."
         yield from self._against_plain_list()
         yield from self._exceptions()
+        is_demo = self.study.data(self.variant)["card"]["format"] == "demo"
+        if is_demo and self.study.with_role("ours"):
+            yield "firstrate's own methods were designed on this data, which flatters them."
         private = [method for method in overall.ranking if method in self.study.private]
         if private and private[0] != overall.leader:
             cost = with_interval(lead(self.scores, self.variant, overall.leader, private[0]))

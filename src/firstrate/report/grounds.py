@@ -47,8 +47,6 @@ def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
     edges = [row for row in study.rows("tuning.csv", variant) if row["at_edge"].lower() == "true"]
     if methods := list(dict.fromkeys(row["method"] for row in edges)):
         yield f"A tuned value lies at the edge of its range for {names(methods)}."
-    if data["card"]["format"] == "demo" and study.with_role("ours"):
-        yield "firstrate's own methods were designed on this data, which flatters them."
     if study.private and (data["attributes"] or {}).get("kind") == "genome":
         yield "The Tag Genome is partly learned from ratings, so private methods draw on them too."
 
