@@ -17,9 +17,14 @@ from firstrate.collaborative.baselines.feedback import (
 from firstrate.collaborative.training import Training
 from firstrate.cores import lent_cores
 
+POWER_STEPS = 8
+
 
 class ALS(FeedbackModel):
-    """`unobserved` weighs every pair of user and item, and the penalty grows with that weight.
+    """`unobserved` weighs every pair of user and item, against at most 1 for one that was met.
+
+    `penalty` is a share of the penalty at which all factors would vanish, so that one range
+    suits any data. `reg_` is what that comes to in irspack's terms.
 
     A new user's factors are the exact minimum of the same loss, with the items' held fixed.
     """
@@ -28,8 +33,8 @@ class ALS(FeedbackModel):
         self,
         factors: int = 64,
         unobserved: float = 0.3,
-        penalty: float = 0.01,
-        epochs: int = 8,
+        penalty: float = 0.15,
+        epochs: int = 5,
         input: str = "graded",
         max_ratings: int = MOST_RATINGS,
         random_state: int = 0,
@@ -44,19 +49,20 @@ class ALS(FeedbackModel):
 
     def search_space(self, training: Training) -> dict[str, Any]:
         return super().search_space(training) | {
-            "factors": {"min": 4, "max": 256, "log": True},
-            "unobserved": {"min": 0.01, "max": 3.0, "log": True},
-            "penalty": {"min": 0.001, "max": 0.3, "log": True},
+            "factors": {"min": 8, "max": 256, "log": True},
+            "unobserved": {"min": 0.03, "max": 3.0, "log": True},
+            "penalty": {"min": 0.02, "max": 0.6, "log": True},
         }
 
     def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
         from irspack import IALSRecommender
 
+        self.reg_ = self.penalty * _fatal_penalty(matrix, self.unobserved)
         model = IALSRecommender(
             csr_matrix(matrix),
             n_components=self.factors,
             alpha0=self.unobserved,
-            reg=self.penalty,
+            reg=self.reg_,
             random_seed=self.random_state % 2**31,
             n_threads=lent_cores(),
         )
@@ -82,9 +88,20 @@ class ALS(FeedbackModel):
     def _placed(self, items: NDArray[np.integer], weights: Floats) -> NDArray[np.float64]:
         """The factors of users who have equally many items, by the smaller of two systems."""
         size, roots = items.shape[1], np.sqrt(weights, dtype=np.float64)[:, :, None]
-        penalty = self.penalty * (self.unobserved * len(self.factors_) + size)
+        penalty = self.reg_ * (self.unobserved * len(self.factors_) + size)
         scales = (self.unobserved * self.spread_ + penalty) ** -0.5
         own = self.factors_[items] * scales * roots
         if size <= self.factors:
             return np.linalg.solve(own @ own.mT + np.eye(size), roots).mT @ own * scales
         return np.linalg.solve(own.mT @ own + np.eye(self.factors), own.mT @ roots).mT * scales
+
+
+def _fatal_penalty(matrix: csr_array, unobserved: float) -> float:
+    """The largest singular value, with each row and column scaled as its penalty is."""
+    users, items = matrix.shape
+    by_user = (unobserved * items + np.diff(matrix.indptr)).astype(np.float32)
+    by_item = (unobserved * users + np.bincount(matrix.indices, minlength=items)).astype(np.float32)
+    vector = np.ones(items, np.float32)
+    for _ in range(POWER_STEPS):
+        vector = (matrix @ (vector / vector.max()) / by_user) @ matrix / by_item
+    return float(vector.max()) ** 0.5

@@ -32,7 +32,7 @@ class Ease(FeedbackModel):
     """
 
     def __init__(
-        self, max_items: int = 6000, penalty: float = 729, taper: float = 3, input: str = "graded"
+        self, max_items: int = 6000, penalty: float = 1024, taper: float = 4, input: str = "graded"
     ) -> None:
         self.max_items = checked_count("max_items", max_items)
         self.penalty = checked_number("penalty", penalty, 0.1)
@@ -40,10 +40,10 @@ class Ease(FeedbackModel):
         self.input = checked_input(input)
 
     def search_space(self, training: Training) -> dict[str, Any]:
-        """Powers of 3, so that trials share their solutions. At the last, EASE counts pairs."""
+        """Powers of 4, so that trials share their solutions. At the last, EASE counts pairs."""
         return super().search_space(training) | {
-            "penalty": {"choices": [3**power for power in range(11)], "natural": "max"},
-            "taper": {"choices": [1, 3, 9], "natural": "min"},
+            "penalty": {"choices": [4**power for power in range(9)], "natural": "max"},
+            "taper": {"choices": [1, 4, 16], "natural": "min"},
         }
 
     def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
