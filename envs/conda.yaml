@@ -8,6 +8,7 @@ dependencies:
   - pip:
       - chardet==7.8.0
       - clevercsv==0.8.5
+      - cloudpickle==3.1.3
       - filelock==4.7.0
       - irspack==0.5.2
       - jinja2==3.1.6

@@ -11,9 +11,12 @@ HOMES = {
     "Training": "firstrate.collaborative.training",
     "Data": "firstrate.datasets.data",
     "InputError": "firstrate.errors",
+    "Model": "firstrate.serving.model",
     "Result": "firstrate.result",
     "evaluate": "firstrate.api",
+    "fit": "firstrate.api",
     "load": "firstrate.api",
+    "load_model": "firstrate.api",
     "load_results": "firstrate.api",
 }
 __all__ = list(HOMES)

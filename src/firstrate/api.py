@@ -12,6 +12,7 @@ from firstrate.errors import InputError
 
 if TYPE_CHECKING:
     from firstrate.result import Result
+    from firstrate.serving.model import Model
 
 
 def load(
@@ -71,6 +72,38 @@ def evaluate(
     with TemporaryDirectory(prefix="firstrate-") as scratch:
         run_study(study, datasets, seed, cores, Path(scratch))
         return Result(Path(scratch))
+
+
+def fit(
+    method: Any,
+    data: Data,
+    protocol: str | None = None,
+    seed: int = 0,
+    *,
+    cores: int | None = None,
+    **keys: Any,
+) -> "Model":
+    """Tune and fit one method on all of the data, as a study with these keys does for each fold.
+
+    `method` is what `evaluate` takes for one. The protocol is `arrivals` if the data has times,
+    and else `given_n`. `ask` names the asking strategies to hold, the default one first.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"user": ["ann", "bob", "bob"], "item": ["tea", "tea", "jam"]})
+    >>> fit("popular", load(format="events", events=frame)).recommend(["tea"])
+      item title  score
+    0  jam   jam    1.0
+    """
+    from firstrate.serving.final_fit import fit_given
+
+    return fit_given(method, data, protocol, seed, cores, keys)
+
+
+def load_model(path: str | Path, trust: bool = False) -> "Model":
+    """Open a saved model. One that holds a user's own code opens only with `trust=True`."""
+    from firstrate.serving.storage.model_file import read_model
+
+    return read_model(Path(path), trust)
 
 
 def load_results(folder: str | Path) -> "Result":

@@ -1,11 +1,11 @@
 """`firstrate ask`: a short interview, then a top list."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from firstrate.cli.options import CatalogueFile, ConfigName, Count, DatasetName, MethodName
+from firstrate.cli import options
 
 INTERRUPTED = 130
 
@@ -15,36 +15,46 @@ def ask(
         Path,
         typer.Option("--ratings", metavar="FILE", help="Save the answers here, or resume from it."),
     ] = Path("my_ratings.csv"),
-    config: ConfigName = None,
-    dataset: DatasetName = None,
-    catalogue: CatalogueFile = None,
-    method: MethodName = None,
+    model: options.ModelFile = None,
+    trust: options.Trust = False,
+    config: options.ConfigName = None,
+    dataset: options.DatasetName = None,
+    catalogue: options.CatalogueFile = None,
+    method: options.MethodName = None,
     strategy: Annotated[
-        Literal["informative", "popular", "resolving", "random"],
-        typer.Option(help="How to pick each question among the most rated items."),
-    ] = "informative",
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="adaptive, designed, popular, random, resolving, informative, or your own. "
+            "Default: the model's first, or informative with --catalogue.",
+        ),
+    ] = None,
     questions: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Stop after this many new ratings.")
+        int, typer.Option(min=1, metavar="N", help="Stop after this many new answers.")
     ] = 10,
-    count: Count = 10,
+    count: options.Count = 10,
+    have: options.Have = None,
+    lack: options.Lack = None,
+    novelty: options.Novelty = None,
+    scale: options.FileScale = None,
 ) -> None:
     """Ask what you think of a few items, save your answers, and recommend."""
-    from firstrate.serving.answers import Answers
-    from firstrate.serving.interview import interview
-    from firstrate.serving.output import note, show
-    from firstrate.serving.recommending import advise
-    from firstrate.serving.setting import Setting
+    from firstrate.serving.listing import ListRules
+    from firstrate.serving.terminal.origin import Origin
+    from firstrate.serving.terminal.output import note, show_lists
+    from firstrate.serving.terminal.questioning import question
+    from firstrate.serving.terminal.ratings_file import RatingsFile
 
-    setting = Setting(config, dataset, catalogue, note)
-    chosen = setting.method(method)
-    answers = Answers(file, setting.catalogue, note)
+    ends, rules = options.scale_ends(scale), ListRules(count, have or (), lack or (), novelty)
+    served = Origin(config, dataset, catalogue, model, trust, method).open(strategy)
+    asker = served.strategy(strategy)
+    served.catalogue.having(rules.have, rules.lack)  # A wrong name is refused before any question.
+    answers = RatingsFile(file, served.catalogue, note, ends)
+    answers.resume()
     try:
-        interview(setting.catalogue, answers, strategy, questions, setting.seed)
+        question(served.catalogue, asker, answers, questions)
     except KeyboardInterrupt:
         raise typer.Exit(INTERRUPTED) from None
     finally:
         print(f"\nYour answers are saved in {file}. Run the same command to go on.\n")
-    if answers.ratings:
-        show(advise(setting, chosen, answers.profile, count), "table")
-    else:
-        note("Rate at least one item to get recommendations.")
+    show_lists(served, answers.person, rules)

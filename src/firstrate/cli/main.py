@@ -7,6 +7,7 @@ import typer
 
 from firstrate.cli.ask import ask
 from firstrate.cli.clean import clean
+from firstrate.cli.fit import fit
 from firstrate.cli.init import init
 from firstrate.cli.recommend import recommend
 from firstrate.cli.resolve import resolve
@@ -23,6 +24,7 @@ app = typer.Typer(
 app.command()(init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.command()(clean)
+app.command()(fit)
 app.command()(recommend)
 app.command()(ask)
 app.command()(resolve)

@@ -1,23 +1,32 @@
-"""`firstrate recommend`: a top list from a file of one person's ratings."""
+"""`firstrate recommend`: top lists from a file of one person's ratings, or of many people's."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from firstrate.cli.options import CatalogueFile, ConfigName, Count, DatasetName, MethodName
+from firstrate.cli import options
+from firstrate.errors import InputError
 
 
 def recommend(
-    ratings: Annotated[Path, typer.Argument(help="Rows of `item, rating`, by id or by title.")],
-    config: ConfigName = None,
-    dataset: DatasetName = None,
-    catalogue: CatalogueFile = None,
-    method: MethodName = None,
-    count: Count = 10,
+    ratings: Annotated[
+        Path, typer.Argument(help="Rows of `item, rating`, by id or by title, and perhaps `user`.")
+    ],
+    model: options.ModelFile = None,
+    trust: options.Trust = False,
+    config: options.ConfigName = None,
+    dataset: options.DatasetName = None,
+    catalogue: options.CatalogueFile = None,
+    method: options.MethodName = None,
+    count: options.Count = 10,
     form: Annotated[
-        Literal["table", "csv", "json"], typer.Option("--format", help="How to print the list.")
-    ] = "table",
+        Literal["table", "csv", "json"] | None,
+        typer.Option("--format", help="Default: a table for one person, and csv for several."),
+    ] = None,
+    have: options.Have = None,
+    lack: options.Lack = None,
+    novelty: options.Novelty = None,
     among: Annotated[
         int | None,
         typer.Option(
@@ -26,24 +35,22 @@ def recommend(
             help="Rank only the N most rated items. Default: 1000 for content methods, else all.",
         ),
     ] = None,
+    scale: options.FileScale = None,
+    why: Annotated[
+        bool, typer.Option("--why", help="Give reasons for several people too, which is slower.")
+    ] = False,
 ) -> None:
-    """Recommend items from your ratings, which stay on this machine."""
-    from firstrate.collaborative.profile import Profile
-    from firstrate.datasets.own_ratings import read_own_ratings
-    from firstrate.errors import InputError
-    from firstrate.serving.matching import Matcher
-    from firstrate.serving.output import note, show
-    from firstrate.serving.recommending import advise
-    from firstrate.serving.setting import Setting
+    """Recommend items from people's ratings, which stay on this machine."""
+    from firstrate.serving.listing import ListRules
+    from firstrate.serving.terminal.origin import Origin
+    from firstrate.serving.terminal.output import note, show_lists
+    from firstrate.serving.terminal.ratings_file import RatingsFile
 
-    setting = Setting(config, dataset, catalogue, note)
-    chosen, typed = setting.method(method), read_own_ratings(ratings)
-    known = setting.catalogue
-    people = Matcher(known.items, known.titles, known.prior.counts, known.scale).match(typed, note)
-    if len(people.starts) > 2 or not len(people.items):
-        raise InputError(
-            f"{ratings} must hold one person's ratings. `firstrate ask` collects some."
-        )
-    order = people.items.argsort()
-    profile = Profile(people.items[order], people.ratings[order])
-    show(advise(setting, chosen, profile, count, among), form)
+    ends = options.scale_ends(scale)
+    if not ratings.is_file():
+        raise InputError(f"{ratings} does not exist. `firstrate ask` writes such a file.")
+    served = Origin(config, dataset, catalogue, model, trust, method).open()
+    people = RatingsFile(ratings, served.catalogue, note, ends).read()
+    if people.users is None and not len(people.items):
+        note(f"{ratings} holds no ratings, so this is a visitor's list. `firstrate ask` gets some.")
+    show_lists(served, people, ListRules(count, have or (), lack or (), novelty, among), form, why)

@@ -21,6 +21,13 @@ WELL_KNOWN = 1000
 ORDER_SHARE = 1e-8
 
 
+def prior_of(training: Training) -> Prior:
+    start, items, codes, levels = training.rows
+    users = np.repeat(np.arange(len(training.users), dtype=np.int32), np.diff(start))
+    ratings = Ratings(users, items.view(np.int32), levels.astype(np.float32)[codes])
+    return learn_prior(ratings, training.attributes, training.scale, training.seed)
+
+
 class ContentRanker(Recommender):
     """Scores the `among` most rated items by their predicted rating. Ties go to the more rated.
 
@@ -34,10 +41,7 @@ class ContentRanker(Recommender):
         counts = training.item_counts.astype(np.int32)
         prior = Prior(np.empty((len(counts), 0), np.float32), counts)
         if "other users" in self.method.needs:
-            start, items, codes, levels = training.rows
-            users = np.repeat(np.arange(len(training.users), dtype=np.int32), np.diff(start))
-            ratings = Ratings(users, items.view(np.int32), levels.astype(np.float32)[codes])
-            prior = learn_prior(ratings, training.attributes, training.scale, training.seed)
+            prior = prior_of(training)
         return self.start_from(training.attributes, prior, training.scale, training.seed)
 
     def start_from(

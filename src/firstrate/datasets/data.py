@@ -75,6 +75,8 @@ class Data:
     """When each of `ratings` was first given."""
     revisions: Revisions = NO_REVISIONS
     is_events: bool = False
+    is_numbered: bool = False
+    """Whether a data frame gave the items' ids as integers, as which they are then served."""
     min_item_ratings: int = 1
     card: dict[str, Any] = field(default_factory=dict)
     """What was read, and how."""

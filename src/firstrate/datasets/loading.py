@@ -1,7 +1,11 @@
 """A data set in memory, from its settings alone."""
 
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets.binarize import binarize
@@ -22,4 +26,13 @@ def load_data(settings: Dataset, folder: Path, seed: int) -> Data:
         prepared, binary = Path(scratch, "prepared"), Path(scratch, "binary")
         prepare(settings, folder, downloaded, seed, prepared)
         binarize(prepared, settings.attributes, binary)
-        return Prepared(prepared).load(binary / "attributes.parquet")
+        data = Prepared(prepared).load(binary / "attributes.parquet")
+    return replace(data, is_numbered=_is_numbered(settings, data))
+
+
+def _is_numbered(settings: Dataset, data: Data) -> bool:
+    frame: Any = settings.ratings if settings.events is None else settings.events
+    if not isinstance(frame, pd.DataFrame):
+        return False
+    [name] = (it["column"] for it in data.card["tables"][0]["columns"] if it["role"] == "item")
+    return name in frame.columns and bool(pd.api.types.is_integer_dtype(frame[name]))

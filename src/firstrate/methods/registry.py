@@ -243,6 +243,15 @@ STRATEGIES = {
         "for every attribute.",
         needs=["attributes"],
     ),
+    "informative": _strategy(
+        "pooled.Pooled",
+        "ours",
+        "Informative attributes",
+        "Asks about the well-known items that most narrow down a taste for attributes.",
+        needs=["ratings", "attributes"],
+    ),
 }
 BEST_STRATEGY = "adaptive"
 """The default wherever questions are asked."""
+USUAL_STRATEGIES = (BEST_STRATEGY, "designed", "popular", "random")
+"""What a model holds unless it is told otherwise."""

@@ -1,1 +1,1 @@
-"""Recommending to one person, on their own machine."""
+"""From a fitted method to lists for people."""

@@ -1,100 +1,75 @@
-"""The catalogue file: items, attributes and aggregates, with no user's ratings.
+"""What a model knows of its items. It holds nothing about any user."""
 
-It is a NumPy archive that holds no pickle. `about` is UTF-8 JSON, and the rest are plain arrays.
-"""
-
-import io
-import json
-import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.content.prior import Prior, learn_prior
-from firstrate.datasets.store import Prepared
-from firstrate.errors import InputError
-from firstrate.files import atomic
+from firstrate.datasets.data import Texts
+from firstrate.errors import InputError, suggest
 from firstrate.scale import Scale
 
-FORMAT = "firstrate catalogue"
-# Raise it when the layout, or the meaning of the prior's numbers, changes.
-VERSION = 1
-_DAMAGE = (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError, zlib.error)
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Catalogue:
-    items: list[str]
-    titles: list[str]
+    items: Texts
+    titles: Texts
     attribute_names: list[str]
     attributes: NDArray[np.uint8]
+    counts: NDArray[np.integer]
+    """How many users have met each item."""
     scale: Scale
-    prior: Prior
+    is_events: bool = False
+    is_numbered: bool = False
+    """Whether the user gave the ids as integers."""
 
+    @cached_property
     def most_rated(self) -> NDArray[np.intp]:
         """Every row, the best known item first."""
-        return np.argsort(-self.prior.counts, kind="stable")
+        return np.argsort(-self.counts, kind="stable")
 
+    @cached_property
+    def places(self) -> NDArray[np.intp]:
+        """Where each row stands in `most_rated`."""
+        return np.argsort(self.most_rated)
 
-def write_catalogue(prepared: Prepared, attributes_file: Path, seed: int, target: Path) -> None:
-    names, attributes = prepared.attributes(attributes_file)
-    prior = learn_prior(prepared.ratings(), attributes, prepared.scale, seed)
-    about = {
-        "format": FORMAT,
-        "version": VERSION,
-        **{key: prepared.card[key] for key in ("source", "credit", "terms", "scale")},
-        "items": list(prepared.items),
-        "titles": list(prepared.titles),
-        "attributes": names,
-    }
-    with atomic(target) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(
-            file,
-            about=np.frombuffer(json.dumps(about).encode(), np.uint8),
-            attributes=np.packbits(attributes, axis=1),
-            prior=prior.table,
-            counts=prior.counts,
-        )
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {item: row for row, item in enumerate(self.items)}
 
+    @cached_property
+    def numbers(self) -> NDArray[Any]:
+        """The ids as integers, unless that would change one, as it would 007."""
+        try:
+            numbers = self.items.astype(np.int64)
+        except (ValueError, OverflowError):
+            return self.items
+        return numbers if (numbers.astype(str) == self.items).all() else self.items
 
-def read_catalogue(path: Path) -> Catalogue:
-    if not path.is_file():
-        raise InputError(
-            f"There is no file {path}. `firstrate run` writes results/catalogues/DATASET.npz."
-        )
-    content = io.BytesIO(path.read_bytes())
-    try:
-        with np.load(content, allow_pickle=False) as archive:
-            about = json.loads(archive["about"].tobytes())
-            if about["format"] != FORMAT:
-                raise ValueError
-            if about["version"] == VERSION:
-                return _unpacked(about, archive)
-    except _DAMAGE as error:
-        raise InputError(
-            f"{path} is damaged, or is not a firstrate catalogue. Copy or export it again."
-        ) from error
-    raise InputError(
-        f"{path} is a version {about['version']!r} catalogue, and this firstrate reads version "
-        f"{VERSION}. Upgrade firstrate, or export the catalogue again."
-    )
+    def having(self, have: str | Iterable[str], lack: str | Iterable[str]) -> NDArray[np.bool_]:
+        """The items with all the attributes of `have`, and with none of `lack`."""
+        wanted, unwanted = (self.attributes[:, self._columns(names)] for names in (have, lack))
+        return wanted.all(axis=1) & ~unwanted.any(axis=1)
 
+    def _columns(self, names: str | Iterable[str]) -> list[int]:
+        return [self._column(str(name)) for name in ([names] if isinstance(names, str) else names)]
 
-def _unpacked(about: dict[str, Any], archive: Any) -> Catalogue:
-    items, titles, names = ([*map(str, about[key])] for key in ("items", "titles", "attributes"))
-    bits, table, counts = archive["attributes"], archive["prior"], archive["counts"]
-    scale = Scale(**about["scale"])
-    if not (
-        bits.shape == (len(items), (len(names) + 7) // 8)
-        and table.shape[:-1] == counts.shape == (len(titles),) == (len(items),)
-        and table.shape[1] >= 2
-        and np.isfinite(table).all()
-        and 0 < scale.step <= scale.span
-    ):
-        raise ValueError
-    attributes = np.unpackbits(bits, axis=1, count=len(names))
-    return Catalogue(items, titles, names, attributes, scale, Prior(table, counts.astype(np.int32)))
+    def _column(self, name: str) -> int:
+        """`genres=Horror` also answers to `horror`, if no other attribute does."""
+        known = self.attribute_names
+        if name in known:
+            return known.index(name)
+        if not known:
+            raise InputError(f"'{name}' cannot restrict the list: the items have no attributes.")
+        spellings = [(it.casefold(), it.casefold().partition("=")[2]) for it in known]
+        found = [column for column, pair in enumerate(spellings) if name.casefold() in pair]
+        if len(found) > 1:
+            raise InputError(
+                f"'{name}' may be {' or '.join(known[at] for at in found)}. Say which."
+            )
+        if not found:
+            raise InputError(f"No item has the attribute '{name}'. {suggest(name, known)}")
+        return found[0]

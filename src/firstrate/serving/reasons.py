@@ -1,84 +1,149 @@
-"""A short, true reason for each recommended item."""
+"""A short, true reason for each listed item.
+
+Scores of different lists do not compare, and any like may raise them all. So an item counts as
+lifted only by its rank, against its rank on a visitor's list.
+"""
 
 import re
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Profile
-from firstrate.content.inference.liking import Floats, to_rating
+from firstrate.collaborative.profile import Columns, Profile, Profiles
+from firstrate.content.inference.liking import to_rating
 from firstrate.content.prior import MIN_RATERS
+from firstrate.content.ranker import ContentRanker
+from firstrate.methods.own import OwnModel
 from firstrate.serving.catalogue import Catalogue
+from firstrate.serving.listing import Lister
 from firstrate.serving.text import listed
 from firstrate.serving.titles import short
 
-Rows = NDArray[np.intp]
-NAMED_ATTRIBUTES = 2
-# Finding an influence costs one more list, so only the highest ratings are tried.
+# A lift at least halves the rank, and gains this many places, or a quarter of a short catalogue.
+PLACES = 25
+# Testing a liked item costs two more lists, so only the highest ratings are tried.
 TRIED_RATINGS = 12
+# This share of the items, from the most rated down, is popular.
+POPULAR_SHARE = 0.1
+NAMED_ATTRIBUTES = 2
+VISITOR = Profile(np.empty(0, np.int64), np.empty(0))
 
 
-def crowd(catalogue: Catalogue, row: int) -> str:
-    count = catalogue.prior.counts[row]
-    if count < MIN_RATERS:
-        return "Few people have rated it"
-    usual = to_rating(catalogue.scale, catalogue.prior.table[row, 0])
-    return f"{count:,} people rate it about {usual:.1f}"
+def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
+    """For the items `rows` on one person's list."""
+    catalogue, recommender, own = lister.catalogue, lister.recommender, slice(user, user + 1)
+    [profile], [is_open] = lister.profiles.part(own), lister.open_to(lister.hidden.part(own))
 
+    def ranks(*profiles: Profile) -> NDArray[np.float64]:
+        return _ranks(catalogue, _scores(lister, profiles), is_open, rows)
 
-def _named(catalogue: Catalogue, among: NDArray[np.bool_], rarity: NDArray[np.integer]) -> str:
-    """The most telling of some attributes: those that the fewest items have."""
-    columns = np.flatnonzero(among)
-    rarest = columns[np.argsort(rarity[columns], kind="stable")[:NAMED_ATTRIBUTES]]
-    names = (catalogue.attribute_names[column] for column in rarest)
-    return listed([f"the {name}" if re.fullmatch(r"\d{4}s", name) else name for name in names])
+    def lifts(ranks: NDArray[np.float64]) -> NDArray[np.bool_]:
+        return ranks <= np.minimum(visitors / 2, visitors - min(PLACES, is_open.sum() / 4))
 
-
-def _liked(catalogue: Catalogue, profile: Profile) -> Rows:
-    """Places in the profile, the highest rating first."""
+    [theirs], [visitors] = ranks(profile), ranks(VISITOR)
     best_first = np.argsort(-profile.ratings, kind="stable")
-    return best_first[profile.ratings[best_first] >= catalogue.scale.typical]
+    liked = best_first[profile.ratings[best_first] >= catalogue.scale.typical]
+    is_lifted, told = lifts(theirs), [""] * len(rows)
+    if isinstance(recommender, ContentRanker) and is_lifted.any():
+        likes = taste_of(recommender, profile)[:1]
+        told = _by_attributes(catalogue, profile.items[liked], rows, *likes)
+    elif is_lifted.any() and len(tried := liked[:TRIED_RATINGS]):
+        places = np.arange(len(profile.items))
+        alone = ranks(*(Profile(profile.items[[at]], profile.ratings[[at]]) for at in tried))
+        without = ranks(*(_only(profile, places != at) for at in tried))
+        # Other likes may lift an item just as far, so it need not fall without this one.
+        counts = lifts(alone) & (without >= theirs)
+        causes = np.lexsort((alone, without == theirs, ~counts), axis=0)[0]
+        titles = catalogue.titles[profile.items[tried[causes]]]
+        told = [
+            f"Because you liked {short(title)}" if is_cause else ""
+            for title, is_cause in zip(titles, counts.any(axis=0), strict=True)
+        ]
+    averages = recommender.prior_.table[:, :1] if isinstance(recommender, ContentRanker) else None
+    return [
+        _worded(catalogue, row, reason, lifted, None if averages is None else averages[row])
+        for row, reason, lifted in zip(rows, told, is_lifted, strict=True)
+    ]
 
 
-def by_attributes(
-    catalogue: Catalogue, profile: Profile, rows: Rows, likes: NDArray[np.bool_] | None = None
+def _only(profile: Profile, kept: NDArray[np.bool_]) -> Profile:
+    return profile._replace(items=profile.items[kept], ratings=profile.ratings[kept])
+
+
+def _scores(lister: Lister, profiles: tuple[Profile, ...]) -> Any:
+    try:
+        return lister.recommender.score_many(Profiles.of(profiles))
+    except Exception:
+        # A user's method need not accept an empty profile. Its visitor gets the most rated items.
+        if not isinstance(lister.recommender, OwnModel) or len(profiles[0].items):
+            raise
+        return [lister.catalogue.counts.astype(np.float64)]
+
+
+def _ranks(catalogue: Catalogue, scores: Any, is_open: NDArray[np.bool_], rows: Columns) -> Any:
+    """Lists x `rows`, from 1, with ties as on a served list. An item without a score is last."""
+    order = catalogue.most_rated[is_open[catalogue.most_rated]]
+    ranks = np.empty((len(scores), len(is_open)))
+    for own, rank in zip(scores, ranks, strict=True):
+        rank[order[np.argsort(-own[order], kind="stable")]] = np.arange(1, len(order) + 1)
+        rank[np.isnan(own)] = len(order)
+    return ranks[:, rows]
+
+
+def _worded(catalogue: Catalogue, row: int, reason: str, is_lifted: bool, average: Any) -> str:
+    """`average` holds the crowd's liking, if the method starts from that."""
+    count, verb = catalogue.counts[row], "chose" if catalogue.is_events else "rated"
+    crowd = f"{count:,} {'person' if count == 1 else 'people'} {verb} it"
+    if average is not None and len(average) and count >= MIN_RATERS:
+        crowd += f", about {to_rating(catalogue.scale, average[0]):.1f} on average"
+        # Acclaim lifts an item whoever asks, so it is told first.
+        reason, is_lifted = f"{crowd}. {reason}", is_lifted and bool(reason)
+    if is_lifted and reason:
+        return reason
+    if count >= MIN_RATERS and catalogue.places[row] < POPULAR_SHARE * len(catalogue.items):
+        return f"Popular: {crowd}"
+    if is_lifted:
+        return "Fits your answers taken together"
+    return crowd if count else "New: nobody has met it yet"
+
+
+def taste_of(ranker: ContentRanker, profile: Profile) -> tuple[list[int], ...]:
+    """For a hypercube method, the attributes that the ratings show to be liked, and disliked."""
+    fitted = ranker.regressor(profile)
+    solved: Any = getattr(fitted, "chosen_", fitted)
+    # By name, so that other methods need not import the solver.
+    if type(solved).__name__ != "HypercubeRegressor":
+        return ()
+    from firstrate.content.hypercube.taste import taste
+
+    order = np.argsort(profile.items)
+    used = order[ranker.usable_[profile.items[order]]]
+    sides = taste(solved, ranker.attributes_[profile.items[used]], profile.ratings[used])
+    return tuple([opinion.attribute for opinion in side] for side in sides)
+
+
+def _by_attributes(
+    catalogue: Catalogue, liked: Columns, rows: Columns, likes: list[int] | None = None
 ) -> list[str]:
     """The supported `likes` that each item has, or else what it shares with a liked item."""
-    liked = profile.items[_liked(catalogue, profile)]
     theirs, rarity = catalogue.attributes[liked] == 1, catalogue.attributes.sum(axis=0)
+    is_liked = np.isin(np.arange(len(rarity)), likes or [])
+
+    def named(among: NDArray[np.bool_]) -> str:
+        """The most telling of some attributes: those that the fewest items have."""
+        columns = np.flatnonzero(among)
+        rarest = columns[np.argsort(rarity[columns], kind="stable")[:NAMED_ATTRIBUTES]]
+        names = (catalogue.attribute_names[column] for column in rarest)
+        return listed([f"the {name}" if re.fullmatch(r"\d{4}s", name) else name for name in names])
 
     def reason(own: NDArray[np.bool_]) -> str:
-        if likes is not None and (own & likes).any():
-            return f"You like {_named(catalogue, own & likes, rarity)}"
+        if (own & is_liked).any():
+            return f"You like {named(own & is_liked)}"
         shared = theirs & own
         if not shared.any():
             return ""
         nearest = (shared.sum(axis=1) / np.sqrt(np.maximum(theirs.sum(axis=1), 1))).argmax()
-        title = short(catalogue.titles[liked[nearest]])
-        return f"Shares {_named(catalogue, shared[nearest], rarity)} with {title}"
+        return f"Shares {named(shared[nearest])} with {short(catalogue.titles[liked[nearest]])}"
 
     return [reason(catalogue.attributes[row] == 1) for row in rows]
-
-
-def by_influence(
-    catalogue: Catalogue,
-    profile: Profile,
-    rows: Rows,
-    scores: Floats,
-    score: Callable[[Profile], Floats],
-) -> list[str]:
-    """The liked item without which each item's score would fall the most."""
-    # No study shows a method an empty profile, so a plug-in need not accept one.
-    tried = _liked(catalogue, profile)[: TRIED_RATINGS if len(profile.items) > 1 else 0]
-    falls = np.zeros((len(tried) + 1, len(rows)))
-    for fall, place in zip(falls[1:], tried, strict=True):
-        rest = Profile(np.delete(profile.items, place), np.delete(profile.ratings, place))
-        without = score(rest)[rows]
-        fall[:] = np.where(np.isnan(without), np.inf, np.round(scores[rows] - without, 9))
-    return [
-        f"Because you liked {short(catalogue.titles[profile.items[tried[best - 1]]])}"
-        if best
-        else ""
-        for best in falls.argmax(axis=0)
-    ]

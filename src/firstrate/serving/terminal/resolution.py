@@ -10,7 +10,7 @@ from firstrate.serving.text import listed
 
 
 def describe_resolving_set(catalogue: Catalogue, among: int | None, seed: int) -> Iterator[str]:
-    known = catalogue.most_rated()
+    known = catalogue.most_rated
     rows = known[catalogue.attributes[known].any(axis=1)][:among]
     if not len(rows):
         raise InputError("No item has an attribute, so there is no hypercube to resolve.")

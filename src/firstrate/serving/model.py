@@ -1,0 +1,142 @@
+"""A fitted method, with all that it needs to serve lists in the user's own ids."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from firstrate.errors import InputError, suggest
+from firstrate.serving.catalogue import Catalogue
+from firstrate.serving.listing import Lister, ListRules, as_profiles, check_count
+from firstrate.serving.matching import People
+from firstrate.serving.people import many_people, one_person
+from firstrate.serving.reasons import reasons
+
+Names = str | Iterable[str]
+
+
+@dataclass(eq=False, repr=False)
+class Model:
+    """Made by `firstrate.fit` or `firstrate.load_model`."""
+
+    method: str
+    catalogue: Catalogue
+    recommender: Any
+    strategies: dict[str, Any]
+    """The fitted asking strategies by name. The first is the default."""
+    about: dict[str, Any]
+    """The protocol, the seed, and the data's title, size, credit and terms."""
+    chosen: dict[str, Any] = field(default_factory=dict)
+    """The parameters that were given or tuned."""
+    novelty: float = 0
+
+    def recommend(
+        self,
+        answers: Any = None,
+        n: int = 10,
+        *,
+        have: Names = (),
+        lack: Names = (),
+        novelty: float | None = None,
+        among: int | None = None,
+        why: bool = False,
+    ) -> pd.DataFrame:
+        """One person's best `n` items, as `item`, `title` and `score`, and `why` on request.
+
+        `answers` maps ids to ratings, where None is "I don't know it", or lists the ids of liked
+        items. With none, the list is a visitor's. Unknown ids are skipped with a warning.
+        Listed items have all the attributes of `have` and none of `lack`. `novelty`, from 0 to 1,
+        favours the less known, and `among` ranks only that many of the best known.
+        """
+        given = one_person(self.catalogue, answers)
+        rules = ListRules(n, have, lack, novelty, among)
+        return self.lists(given.people, rules, given.item_ids, why).drop(columns=["user", "rank"])
+
+    def recommend_many(
+        self,
+        frame: Any,
+        n: int = 10,
+        *,
+        have: Names = (),
+        lack: Names = (),
+        novelty: float | None = None,
+        among: int | None = None,
+    ) -> pd.DataFrame:
+        """The lists of `recommend` as `user`, `rank`, `item` and `score`.
+
+        `frame` has the columns `user` and `item`, and perhaps `rating` and `timestamp`.
+        """
+        given = many_people(self.catalogue, frame)
+        rules = ListRules(n, have, lack, novelty, among)
+        lists = self.lists(given.people, rules, given.item_ids).drop(columns="title")
+        return lists.assign(user=given.users.take(lists["user"]))
+
+    def questions(
+        self, answers: Any = None, n: int = 5, strategy: str | None = None
+    ) -> pd.DataFrame:
+        """The next `n` items to ask about, as `item` and `title`, given the answers so far."""
+        check_count("n", n)
+        given = one_person(self.catalogue, answers)
+        [profile] = as_profiles(self.catalogue, given.people)[0]
+        rows = self.strategy(strategy).ask(profile, min(n, len(given.item_ids)))
+        columns = {"item": given.item_ids, "title": self.catalogue.titles}
+        return pd.DataFrame({name: _taken(column, rows) for name, column in columns.items()})
+
+    def save(self, path: str | Path) -> None:
+        """Write one file that stands alone. It may replace a model file, but no other."""
+        from firstrate.serving.storage.model_file import write_model
+
+        write_model(self, Path(path))
+
+    def strategy(self, name: str | None = None) -> Any:
+        """A fitted asking strategy. By default, the first."""
+        name = next(iter(self.strategies), "") if name is None else name
+        if not isinstance(name, str) or name not in self.strategies:
+            hint = suggest(str(name), self.strategies) if self.strategies else "It has none."
+            raise InputError(
+                f"The model has no asking strategy {name!r}. {hint} A strategy learns from the "
+                "data, so name any other when you fit, with ask=... or --ask."
+            )
+        return self.strategies[name]
+
+    def lists(
+        self, people: People, rules: ListRules, item_ids: Any = None, why: bool = False
+    ) -> pd.DataFrame:
+        """For people whose items are rows already. `user` is a person's place among them."""
+        lister = Lister(self, people, rules)
+        top = lister.top()
+        user, place = np.nonzero(top.items >= 0)
+        rows, ids = top.items[user, place], self.catalogue.items if item_ids is None else item_ids
+        columns = {"user": user, "rank": place + 1, "item": _taken(ids, rows)}
+        columns |= {"title": _taken(self.catalogue.titles, rows), "score": top.scores[user, place]}
+        if why:
+            told = [
+                it for k, row in enumerate(top.items) for it in reasons(lister, k, row[row >= 0])
+            ]
+            columns["why"] = pd.array(told, "str")
+        return pd.DataFrame(columns, copy=False)
+
+    def __repr__(self) -> str:
+        about, kind = self.about, "events" if self.catalogue.is_events else "ratings"
+        values = self.chosen | ({"novelty": self.novelty} if self.novelty else {})
+        spelled = (
+            f"{k}={f'{it:.4g}' if isinstance(it, float) else it}" for k, it in values.items()
+        )
+        method = f"{self.method}({', '.join(spelled)})" if values else self.method
+        return (
+            f"<Model: {method}, fitted for {about['protocol']} on {about['title']}: "
+            f"{about['ratings']:,} {kind}, {about['users']:,} users, "
+            f"{len(self.catalogue.items):,} items>"
+        )
+
+
+def _taken(column: Any, rows: Any) -> Any:
+    """Text is converted once an item, or once a row, whichever is less."""
+    if column.dtype != object:
+        return column[rows]
+    if len(rows) < len(column):
+        return pd.array(column[rows], "str")
+    return pd.array(column, "str").take(rows)

@@ -1,0 +1,1 @@
+"""Model files, catalogue files, and the cache that holds them."""

@@ -1,0 +1,1 @@
+"""What the commands that serve lists read, ask and print."""
