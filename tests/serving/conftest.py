@@ -1,15 +1,14 @@
-import csv
-import shutil
-
-import numpy as np
 import pytest
 import typer
 from typer.testing import CliRunner
 
 from firstrate.cli.ask import ask
+from firstrate.cli.fit import fit
 from firstrate.cli.recommend import recommend
 from firstrate.cli.resolve import resolve
-from firstrate.serving import workshop
+from firstrate.serving.storage import cache
+from firstrate.serving.storage.catalogue_file import write_catalogue
+from tests.serving.worlds import film_items, film_ratings, load_films
 
 CONFIG = """
 datasets:
@@ -18,6 +17,8 @@ methods:
   ridge: {class: sklearn.linear_model.Ridge}
   backwards: {class: serving_plugins.Backwards}
   first: {class: serving_plugins.First}
+studies:
+  lists: {protocol: given_n, dataset: films, users: 10, trials: 1, methods: [popular, ease]}
 """
 PLUGINS = """
 import numpy as np
@@ -28,6 +29,7 @@ class Backwards:
         self.count = len(training.items)
 
     def score(self, profile):
+        assert len(profile.items), "This method has no list for a visitor."
         return list(range(self.count))
 
 class First:
@@ -37,26 +39,11 @@ class First:
     def expand(self, profile, count):
         return Profile(np.array([0]), np.array([9.0]))
 """
-ODD_TITLES = {2: "=1+1", 4: "[bold]Loud[/bold] \x1b[31mred", 6: "7 (1999)", 8: "Café, Le (2001)"}
 
 
 def write_films(folder):
-    """Films 0 to 39. Half the users watch and like the even ones, which are in space."""
-    random = np.random.default_rng(0)
-    with (folder / "items.csv").open("w", encoding="utf-8", newline="") as file:
-        rows = csv.writer(file)
-        rows.writerow(["item", "title", "genres"])
-        for item in range(40):
-            genres = ["Love" if item % 2 else "Space", ["Long", "Short", "Old"][item % 3]]
-            genres += ["Space"] * (item == 39) + ["Long"] * (item == 37)
-            rows.writerow([item, ODD_TITLES.get(item, f"Film {item} (2000)"), "|".join(genres)])
-    lines = ["user,item,rating"]
-    for user in range(120):
-        for item in range(40):
-            own = item % 2 == user % 2
-            if random.random() < (0.9 if own else 0.25) * (1 - item / 80):
-                lines.append(f"user-{user},{item},{random.integers(0, 3) + (8 if own else 2)}")
-    (folder / "ratings.csv").write_text("\n".join(lines))
+    film_items().to_csv(folder / "items.csv", index=False)
+    film_ratings().to_csv(folder / "ratings.csv", index=False)
     (folder / "config.yaml").write_text(CONFIG)
     (folder / "serving_plugins.py").write_text(PLUGINS)
 
@@ -71,11 +58,11 @@ def films(tmp_path_factory):
 @pytest.fixture
 def firstrate(films, tmp_path, monkeypatch):
     """Runs a command in a folder that holds a space fan's me.csv, by default on the films."""
-    monkeypatch.setattr(workshop, "cache_folder", lambda: films / "cache")
+    monkeypatch.setattr(cache, "cache_folder", lambda: films / "cache")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "me.csv").write_text("item,rating\n10,10\n12,9\n14,10\n11,2\n13,0\n15,3\n")
     app = typer.Typer()
-    for command in (ask, recommend, resolve):
+    for command in (ask, fit, recommend, resolve):
         app.command()(command)
 
     def run(*words, typed=None, source=("--config", films / "config.yaml")):
@@ -85,8 +72,17 @@ def firstrate(films, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture(scope="session")
+def data():
+    return load_films()
+
+
+@pytest.fixture(scope="session")
+def events():
+    return load_films(is_events=True)
+
+
 @pytest.fixture
-def catalogue_file(firstrate, films, tmp_path):
-    firstrate("recommend", "me.csv", "--method", "bayes")
-    made = next((films / "cache").glob("serving/films-*/catalogue/*"))
-    return shutil.copy(made, tmp_path / "films.npz")
+def catalogue_file(firstrate, data, tmp_path):
+    write_catalogue(data, 0, tmp_path / "films.npz")
+    return tmp_path / "films.npz"

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from firstrate.content.asking import STRATEGIES
+import firstrate as package
+from firstrate.asking import pooled
 from firstrate.errors import InputError
-from firstrate.serving import interview
+from firstrate.methods.registry import STRATEGIES
 
 ASK = "ask", "--method", "bayes_prior"
 
@@ -46,10 +47,14 @@ def test_ctrl_c_loses_nothing(firstrate, monkeypatch):
     assert "saved in my_ratings.csv" in result.stdout
 
 
-def test_the_best_known_items_come_first_and_all_come_once(firstrate, monkeypatch):
-    monkeypatch.setattr(interview, "POOL", 8)
-    firstrate(*ASK, "--ratings", "popular.csv", "--strategy", "popular", typed="\n" * 8)
-    result = firstrate(*ASK, "--questions", 99, typed="5\n" * 50)
+@pytest.mark.parametrize("strategy", ["informative", "resolving", "random"])
+def test_a_catalogue_asks_the_best_known_first_and_all_once(
+    firstrate, catalogue_file, monkeypatch, strategy
+):
+    monkeypatch.setattr(pooled, "POOL", 8)
+    alone = {"source": ("--catalogue", catalogue_file)}
+    firstrate("ask", "--ratings", "popular.csv", "--strategy", "popular", typed="\n" * 8, **alone)
+    result = firstrate("ask", "--questions", 99, "--strategy", strategy, typed="5\n" * 50, **alone)
     assert dict(saved()[:8]).keys() == dict(saved("popular.csv")).keys()
     assert len(dict(saved())) == len(saved()) == 40
     assert {"id:7": "5"}.items() <= dict(saved()).items()  # Another film is called 7.
@@ -83,3 +88,28 @@ def test_a_file_that_excel_saved_again_stays_in_one_encoding(firstrate):
     Path("my_ratings.csv").write_bytes("item,rating,title\r\n8,3,Café\r\n".encode("cp1252"))
     firstrate(*ASK, typed="4\n")
     assert [rating for _, rating in saved()] == ["3", "4"]
+
+
+def test_a_model_file_asks_what_its_questions_say(firstrate, data):
+    model, answers = package.fit("newcomer", data, "interview", cores=1, questions=[0, 3]), {}
+    model.save("films.model")
+    for reply in (None, 9, None, 1):
+        answers[model.questions(answers, 1)["item"][0]] = reply
+    source = "--model", "films.model"
+    result = firstrate("ask", "--questions", 2, typed="\n9\nno\n1\n", source=source)
+    assert [item.removeprefix("id:") for item, _ in saved()] == [*answers]
+    listed = firstrate("recommend", "my_ratings.csv", source=source).stdout
+    assert result.stdout.endswith(listed)
+    items = [line.split()[-1] for line in listed.splitlines()[2:]]
+    assert items == model.recommend(answers)["item"].tolist()
+
+
+def test_events_are_asked_about_with_yes_and_no(firstrate, events):
+    package.fit("popular", events).save("shop.model")
+    source = "--model", "shop.model"
+    result = firstrate("ask", "-n", 40, "--questions", 2, typed="n\n7\n\nY\n", source=source)
+    assert [rating for _, rating in saved()] == ["0", "", "1"]
+    assert result.stdout.count("Type y or n") == 2
+    no, unknown, yes = (item.removeprefix("id:") for item, _ in saved())
+    listed = {line.split()[-1] for line in result.stdout.splitlines()[-38:]}
+    assert {no, unknown, yes} & listed == {unknown}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from firstrate.errors import InputError
-from firstrate.serving.catalogue import read_catalogue
+from firstrate.serving.storage.catalogue_file import read_catalogue
 
 
 def rewritten(file, **changes):
@@ -19,8 +19,8 @@ def test_it_holds_a_row_an_item_and_no_user(catalogue_file):
     with np.load(catalogue_file, allow_pickle=False) as archive:
         assert b"user-" not in archive["about"].tobytes()
         assert {len(archive[name]) for name in archive if name != "about"} == {40}
-    catalogue = read_catalogue(catalogue_file)
-    row = catalogue.items.index("8")
+    catalogue, _ = read_catalogue(catalogue_file)
+    row = catalogue.rows["8"]
     names = " ".join(np.array(catalogue.attribute_names)[catalogue.attributes[row] == 1])
     assert catalogue.titles[row] == "Café, Le (2001)"
     assert ("Space" in names, "Old" in names, "Love" in names) == (True, True, False)
@@ -42,7 +42,7 @@ def test_wrong_arrays_and_pickles_are_refused(catalogue_file, changes):
 
 
 def test_damage_anywhere_is_reported_or_harmless(catalogue_file):
-    whole, table = catalogue_file.read_bytes(), read_catalogue(catalogue_file).prior.table
+    whole, table = catalogue_file.read_bytes(), read_catalogue(catalogue_file)[1].table
     flipped = [
         whole[:at] + bytes([whole[at] ^ 255]) + whole[at + 1 :] for at in range(0, len(whole), 7)
     ]
@@ -50,7 +50,7 @@ def test_damage_anywhere_is_reported_or_harmless(catalogue_file):
     for content in [b"", b"item,rating\n", whole[: len(whole) // 2], *flipped]:
         catalogue_file.write_bytes(content)
         try:
-            np.testing.assert_array_equal(read_catalogue(catalogue_file).prior.table, table)
+            np.testing.assert_array_equal(read_catalogue(catalogue_file)[1].table, table)
         except InputError:
             refused += 1
     assert refused > len(flipped) / 2

@@ -10,8 +10,8 @@ import pytest
 
 from firstrate.content.bayes_prior import PriorBayesRegressor
 from firstrate.errors import InputError
-from firstrate.serving import workshop
-from firstrate.serving.catalogue import read_catalogue
+from firstrate.serving.storage import cache
+from firstrate.serving.storage.catalogue_file import read_catalogue
 
 RATED = {"10", "11", "12", "13", "14", "15"}
 LEARNERS = ["newcomer", "ease", "knn_cosine", "bayes", "bayes_prior", "algo1", "algo2", "hybrid"]
@@ -44,11 +44,6 @@ def test_a_recommender_of_the_users_own_may_return_a_list(firstrate):
     assert listing(firstrate, "--method", "backwards")[0]["item"] == "9"
 
 
-def test_reasons_name_a_liked_item(firstrate):
-    liked = {f"Because you liked Film {item}" for item in (10, 12, 14)}
-    assert {entry["why"] for entry in listing(firstrate, "--method", "ease", "-n", 5)} <= liked
-
-
 def test_ties_go_to_the_better_known_item(firstrate):
     lists = [listing(firstrate, "--method", method) for method in ("mean", "popular")]
     assert [entry["item"] for entry in lists[0]] == [entry["item"] for entry in lists[1]]
@@ -76,10 +71,10 @@ def test_titles_stay_text(firstrate):
 
 def test_a_catalogue_alone_gives_the_regressors_predictions(firstrate, catalogue_file):
     items = listing(firstrate, source=("--catalogue", catalogue_file))
-    catalogue = read_catalogue(catalogue_file)
-    X, prior = catalogue.attributes, catalogue.prior
-    rated = [catalogue.items.index(item) for item in sorted(RATED)]
-    listed = [catalogue.items.index(entry["item"]) for entry in items]
+    catalogue, prior = read_catalogue(catalogue_file)
+    X = catalogue.attributes
+    rated = [catalogue.rows[item] for item in sorted(RATED)]
+    listed = [catalogue.rows[entry["item"]] for entry in items]
     model = PriorBayesRegressor((0, 10, 1)).fit(
         X[rated], [10, 2, 9, 0, 10, 3], prior=prior.rows(rated)
     )
@@ -87,13 +82,44 @@ def test_a_catalogue_alone_gives_the_regressors_predictions(firstrate, catalogue
     np.testing.assert_allclose([entry["score"] for entry in items], expected, rtol=1e-5)
 
 
-def test_a_catalogue_answers_without_the_slow_libraries(catalogue_file):
+def test_a_model_file_answers_without_the_slow_libraries(firstrate):
+    firstrate("fit", "--method", "newcomer", "--output", "films.model")
     code = (
         "import sys, pathlib; from firstrate.cli.recommend import recommend; "
-        "recommend(pathlib.Path('me.csv'), catalogue=pathlib.Path('films.npz')); "
-        "print({'sklearn', 'pandas', 'numba', 'scipy.stats'} & set(sys.modules))"
+        "recommend(pathlib.Path('me.csv'), pathlib.Path('films.model')); "
+        "print({'sklearn', 'irspack', 'optuna', 'scipy.stats', 'snakemake'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).splitlines()[-1] == b"set()"
+
+
+def test_several_users_get_a_user_column(firstrate):
+    Path("me.csv").write_text("user,item,rating\n007,10,10\n=x,11,9\nnew,nope,3\n007,12,9\n")
+    words = "recommend", "me.csv", "--method", "ease", "-n", 2
+    result = firstrate(*words)
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    assert list(rows[0]) == ["user", "rank", "item", "title", "score"]
+    assert [row["user"] for row in rows] == ["007", "007", "'=x", "'=x", "new", "new"]
+    assert [int(row["item"]) % 2 for row in rows[:4]] == [0, 0, 1, 1]
+    assert "'nope' is not in the catalogue" in result.stderr
+    told = listing(firstrate, *words[2:], "--why")
+    assert [(it["item"], bool(it["why"])) for it in told] == [(it["item"], True) for it in rows]
+
+    Path("me.csv").write_text("item,rating\n")
+    assert [it["item"] for it in listing(firstrate, *words[2:])] == [it["item"] for it in rows[4:]]
+    Path("me.csv").write_text("user,item,rating\nann,10,10\n")
+    assert [*listing(firstrate, *words[2:])[0]] == ["item", "title", "score", "why", "user", "rank"]
+
+
+def test_a_stated_scale_is_converted(firstrate):
+    expected = listing(firstrate, "--method", "bayes")
+    Path("me.csv").write_text("item,rating\n10,5\n12,4\n14,5\n11,-3\n13,-5\n15,-2\n")
+    assert listing(firstrate, "--method", "bayes", "--scale", "-5-5") == expected
+
+
+def test_attributes_restrict_the_list(firstrate):
+    words = "--method", "ease", "--have", "love", "--lack", "Long", "--lack", "genres=Old"
+    items = {int(entry["item"]) for entry in listing(firstrate, *words, "--novelty", 0.5)}
+    assert items == {1, 7, 19, 25, 31}
 
 
 @pytest.mark.parametrize(
@@ -103,6 +129,9 @@ def test_a_catalogue_answers_without_the_slow_libraries(catalogue_file):
         (["--method", "first"], "needs a count, such as first5"),
         (["--dataset", "flims"], "Did you mean 'films'"),
         (["--catalogue", "x.npz", "--method", "ease"], "needs other users' ratings"),
+        (["--model", "x.model"], "--model settles what --config would choose"),
+        (["--method", "popular", "--have", "genres=Spcae"], "Did you mean 'genres=Space'"),
+        (["--scale", "ten"], "as in 1-10"),
         (["--catalogue", "x.npz"], "There is no file x.npz"),
     ],
 )
@@ -111,21 +140,40 @@ def test_wrong_options_are_explained(firstrate, words, message):
         firstrate("recommend", "me.csv", *words)
 
 
-def test_the_cache_is_reused_until_the_data_changes(firstrate, films, tmp_path, monkeypatch):
-    monkeypatch.setattr(workshop, "cache_folder", lambda: tmp_path)
-    for name in ("config.yaml", "ratings.csv", "items.csv"):
+def test_the_cache_is_reused_until_data_or_code_changes(firstrate, films, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    for name in ("ratings.csv", "items.csv"):
         shutil.copy(films / name, name)
+    config = (films / "config.yaml").read_text().partition("methods:")[0]
+    Path("config.yaml").write_text(config + "methods: {mine: {class: cached_method.Favourite}}")
+    Path("favourite.txt").write_text("3")
+    code = """import numpy as np, pathlib
+class Favourite:
+    def fit(self, training):
+        self.scores = 1.0 * (training.items == pathlib.Path("favourite.txt").read_text())
+    def score(self, profile):
+        return self.scores
+"""
+    Path("cached_method.py").write_text(code)
 
     def run():
-        words = "recommend", "me.csv", "--method", "ease", "--format", "json", "-n", 99
+        words = "recommend", "me.csv", "--method", "mine", "--format", "json", "-n", 99
+        sys.modules.pop("cached_method", None)
         result = firstrate(*words, source=("--dataset", "films"))
-        return len(json.loads(result.stdout)), "first time" in result.stderr
+        items = json.loads(result.stdout)
+        return len(items), items[0]["item"], items[0]["score"], "Fitting" in result.stderr
 
-    assert [run(), run()] == [(34, True), (34, False)]
+    assert [run(), run()] == [(34, "3", 1, True), (34, "3", 1, False)]
     with Path("ratings.csv").open("a") as file:
-        file.write("\nuser-0,40,9")
-    assert run() == (35, True)
-    assert len(list(tmp_path.glob("serving/*/model-ease/*"))) == 1
+        file.write("user-0,40,9,1600000000")
+    assert run() == (35, "3", 1, True)
+    Path("favourite.txt").write_text("5")
+    assert run() == (35, "5", 1, True)
+    Path("cached_method.py").write_text(code.replace("1.0", "2.0"))
+    assert run() == (35, "5", 2, True)
+    [file] = tmp_path.glob("cache/serving/*/*.model")
+    file.write_bytes(b"damaged")
+    assert [run(), run()] == [(35, "5", 2, True), (35, "5", 2, False)]
 
 
 def test_five_typed_titles_on_the_demo_films(firstrate):

@@ -28,7 +28,9 @@ def film_ratings(users=120, items=40):
             own = item % 2 == user % 2
             if random.random() < (0.9 if own else 0.25) * (1 - item / items / 2):
                 rating = random.integers(0, 3) + (8 if own else 2)
-                rows.append([f"user-{user}", str(item), rating, START + 86_400 * user + 60 * minute])
+                rows.append(
+                    [f"user-{user}", str(item), rating, START + 86_400 * user + 60 * minute]
+                )
     return pd.DataFrame(rows, columns=["user", "item", "rating", "timestamp"])
 
 
