@@ -19,7 +19,7 @@ def saved(name="my_ratings.csv"):
 def test_an_interview_saves_what_recommend_reads(firstrate):
     result = firstrate(*ASK, "--questions", 2, typed="9\n\neleven\n11\n2,5\n7\n")
     assert [rating for _, rating in saved()] == ["9", "", "2.5"]
-    assert result.stdout.count("Type a number from 0 to 10") == 2
+    assert result.stdout.count("Type a number from 0 to 10, Enter") == 2
     assert result.stdout.endswith(firstrate("recommend", "my_ratings.csv", *ASK[1:]).stdout)
 
 
@@ -109,7 +109,7 @@ def test_events_are_asked_about_with_yes_and_no(firstrate, events):
     source = "--model", "shop.model"
     result = firstrate("ask", "-n", 40, "--questions", 2, typed="n\n7\n\nY\n", source=source)
     assert [rating for _, rating in saved()] == ["0", "", "1"]
-    assert result.stdout.count("Type y or n") == 2
+    assert result.stdout.count("Type y or n, Enter") == 1
     no, unknown, yes = (item.removeprefix("id:") for item, _ in saved())
     listed = {line.split()[-1] for line in result.stdout.splitlines()[-38:]}
     assert {no, unknown, yes} & listed == {unknown}

@@ -147,7 +147,7 @@ def test_on_events_a_no_is_no_yes_and_is_never_listed(events, no):
         ({"1": "good"}, {}, "'good' is not a number"),
         (None, {"n": 0}, "n must be a whole number"),
         (None, {"novelty": 2}, "from 0 to 1"),
-        (None, {"have": "Western"}, "no.* attribute 'Western'|No item has"),
+        (None, {"have": "Western"}, "No item has the attribute 'Western'"),
         (pd.DataFrame({"user": [1, 2], "item": [1, 2]}), {}, "several users"),
         (pd.DataFrame({"thing": [1]}), {}, "needs a column `item`"),
         (pd.DataFrame({"item": [1], "value": [2]}), {}, "If 'value' is one"),
@@ -192,7 +192,7 @@ def test_questions_come_from_the_strategies_of_the_fit(data, model):
     )
     own = firstrate.fit("popular", data, ask=[Last, "popular"])
     assert items(own.questions({9: None}, 2)) == [8, 7]
-    with pytest.raises(InputError, match="no asking strategy 'designed'.*ask="):
+    with pytest.raises(InputError, match=r"no asking strategy 'designed'.*ask="):
         own.questions(strategy="designed")
 
 

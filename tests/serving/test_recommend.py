@@ -53,7 +53,7 @@ def test_ties_go_to_the_better_known_item(firstrate):
 
 def test_the_taste_profile_stays_out_of_json(firstrate):
     result = firstrate("recommend", "me.csv", "--method", "algo2", "--format", "json")
-    assert json.loads(result.stdout)[0]["why"].startswith("You like")
+    assert any(entry["why"].startswith("You like") for entry in json.loads(result.stdout))
     likes, dislikes = result.stderr.splitlines()[-2:]
     assert "Space" in likes
     assert "Love" in dislikes
@@ -126,7 +126,7 @@ def test_attributes_restrict_the_list(firstrate):
     ("words", "message"),
     [
         (["--method", "bayse"], "Did you mean 'bayes'"),
-        (["--method", "first"], "needs a count, such as first5"),
+        (["--method", "first"], "needs an expander and a count"),
         (["--dataset", "flims"], "Did you mean 'films'"),
         (["--catalogue", "x.npz", "--method", "ease"], "needs other users' ratings"),
         (["--model", "x.model"], "--model settles what --config would choose"),

@@ -44,6 +44,12 @@ class OwnMethods(Mapping[str, Method]):
         return len(self._settings)
 
 
+def named_in(text: str, own: Mapping[str, Method]) -> dict[str, Method]:
+    """Those of the user's methods that a text names. An expander's is followed by its count."""
+    words = set(re.findall(r"\w+", text))
+    return {it: own[it] for it in own if any(re.fullmatch(rf"{it}\d*", word) for word in words)}
+
+
 @dataclass(frozen=True)
 class Experiment:
     config: Config
@@ -138,9 +144,7 @@ def _check(config: Config, folder: Path) -> Experiment:
     events = {name: dataset.format == "events" for name, dataset in config.datasets.items()}
     studies = {}
     for name, study in config.studies.items():
-        words = set(re.findall(r"\w+", repr([study.methods, study.strategy, study.sweep])))
-        # An expander's name is followed by its count.
-        used = {it: own[it] for it in own if any(re.fullmatch(rf"{it}\d*", w) for w in words)}
+        used = named_in(repr([study.methods, study.strategy, study.sweep]), own)
         with _under(f"studies.{name}"):
             studies[name] = resolve_study(name, study, used, events, folder)
     return Experiment(config, folder, own, studies)

@@ -9,7 +9,7 @@ from firstrate.config.validation import validate
 from firstrate.datasets.data import Data
 from firstrate.datasets.releases import download_of, input_files
 from firstrate.errors import InputError, suggest
-from firstrate.experiment.loading import Experiment
+from firstrate.experiment.loading import Experiment, named_in
 from firstrate.experiment.planning.fingerprints import (
     content_digest,
     fingerprint,
@@ -84,7 +84,8 @@ class Configured:
             methods = list(dict.fromkeys([*settings.methods, name]))
             events = {key: it.format == "events" for key, it in config.datasets.items()}
             settings = settings.model_copy(update={"methods": methods})
-            return resolve_study(name, settings, own, events, self._experiment.folder)
+            used = named_in(repr([methods, settings.strategy, settings.sweep]), own)
+            return resolve_study(name, settings, used, events, self._experiment.folder)
 
         config, own = self._experiment.config, self._experiment.own
         # Before the data is read, so that a wrong name is refused at once.
@@ -93,7 +94,7 @@ class Configured:
             raise InputError(f"'{name}' stands for several methods. Name one of them.")
         first = study.variants[str(self._label(study))].settings.strategy
         usual = [first, *USUAL_STRATEGIES] if first else USUAL_STRATEGIES
-        strategies = {key: strategy_named(key, own) for key in ask or usual}
+        strategies = {key: strategy_named(key, named_in(key, own)) for key in ask or usual}
         if self._dataset.format == "events":
             check_on_events(strategies)
         data = self._data
@@ -104,7 +105,8 @@ class Configured:
 
     def cached(self, name: str, ask: str | None = None, protocol: str | None = None) -> Model:
         """What `fit` gives, kept until the config, an input file or any code changes."""
-        experiment, own = self._experiment, self._experiment.own.values()
+        experiment = self._experiment
+        own = named_in(f"{name} {ask or ''}", experiment.own).values()
         more = [ask] if ask and ask not in USUAL_STRATEGIES else []
         files = input_files(self._dataset, experiment.folder)
         key = fingerprint(
@@ -125,7 +127,7 @@ class Configured:
 
     def _study_for(self, name: str) -> ResolvedStudy | None:
         """One that compares this method, or else one that could. Real newcomers come first."""
-        known = (METHODS | self._experiment.own).get(name)
+        known = self._experiment.own.get(name, METHODS.get(name))
         is_regressor = known is not None and known.kind == "regressor"
         able = [it for it in self._studies if is_regressor or it.protocol.final_steps]
         if is_regressor:

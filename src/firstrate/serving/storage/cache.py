@@ -51,7 +51,7 @@ class Cache:
                     return read_model(file, trust=True)
             remove(record)
             remove(file)
-            with tracing(base, _PREPARED, params) as trace:
+            with tracing(base, [*_PREPARED, self._home], params) as trace:
                 model = fit()
             with suppress(InputError):  # Code that cannot be stored is fitted on each use.
                 write_model(model, file)

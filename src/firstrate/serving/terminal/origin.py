@@ -6,7 +6,7 @@ from typing import NamedTuple
 from firstrate.config.datasets import Dataset
 from firstrate.config.root import Config
 from firstrate.errors import InputError
-from firstrate.experiment.loading import Experiment, find_config, load_experiment
+from firstrate.experiment.loading import Experiment, find_config, load_experiment, named_in
 from firstrate.serving.configured import DEFAULT_METHOD, Configured
 from firstrate.serving.model import Model
 from firstrate.serving.storage.model_file import read_model
@@ -60,7 +60,7 @@ def _from_catalogue(path: Path, name: str, experiment: Experiment) -> Model:
     from firstrate.protocols.given_n import GivenNSettings
     from firstrate.serving.storage.catalogue_file import read_catalogue
 
-    known, seed = METHODS | experiment.own, experiment.config.seed
+    known, seed = METHODS | named_in(name, experiment.own), experiment.config.seed
     offers = GivenNSettings(protocol="given_n", methods=[name]).offers()
     methods, _ = resolve([name], known, offers, "lists")
     if methods[name].kind != "regressor":
