@@ -1,83 +1,84 @@
 """Fit time, peak memory and scoring time of `ease` and `newcomer` on large synthetic data.
 
-    python -m benchmarks.linear_models [--seed 0] [--shape RATINGS ITEMS]... [--methods ease]
+    python -m benchmarks.linear_models [--shape RATINGS ITEMS]... [--methods ease] [--arrivals]
 
 Each fit runs in a new process with one thread, on a memory-mapped index, as in the workflow.
+`ease` is fitted once, without tuning. `newcomer`'s time includes its rehearsals.
 """
 
 import argparse
+import pickle
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-import joblib
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.expansion import as_job, timed
-from benchmarks.netflix_shaped import ITEMS, RATINGS, write_prepared
-from firstrate.collaborative.baselines.ease import Ease
-from firstrate.collaborative.newcomer import Newcomer
-from firstrate.collaborative.profile import Profile
+from benchmarks.netflix_shaped import ITEMS, RATINGS, made_up_data
+from firstrate.collaborative.index import write_index
+from firstrate.collaborative.profile import Profile, Profiles
 from firstrate.collaborative.training import Training
-from firstrate.datasets.store import Prepared
+from firstrate.methods.fitting import fit_model
+from firstrate.methods.registry import METHODS
+from firstrate.ranking.lists import user_batches
 from firstrate.seeds import generator
 
-METHODS = {"ease": Ease, "newcomer": Newcomer}
 SHAPES = [(RATINGS, ITEMS), (5_000_000, 60_000)]
-PROFILES = 200
+PROFILES = {5: 10_000, 100: 200}
 
 
-def build_index(folder, ratings, items, seed):
-    write_prepared(folder, ratings, items, seed)
-    training = Training.from_prepared(Prepared(folder), None, seed)
-    (folder / "index").mkdir()
-    training.save(folder / "index")
+def build_index(folder, ratings, items, seed, arrivals):
+    training = Training.of(made_up_data(ratings, items, seed), None, seed)
+    if arrivals:
+        times = np.repeat(np.arange(len(training.users)) * 60.0, np.diff(training.rows.start))
+        times += generator(seed, "times").exponential(86_400, len(times))
+        training = replace(training, times=times, now=float(times.max()))
+    write_index(training, folder)
     return f"{len(training.users):,} | {items:,} | {len(training.rows.items):,}"
 
 
-def scoring_milliseconds(model, training, size):
-    random = generator(training.seed, "profiles")
-    chances = training.item_counts / training.item_counts.sum()
-    profiles = [
-        Profile(
-            random.choice(len(chances), size, replace=False, p=chances),
-            random.choice(training.rows.levels, size),
-        )
-        for _ in range(PROFILES)
-    ]
-    seconds, _ = timed(list, (model.score(profile).max() for profile in profiles))
-    return seconds / PROFILES * 1000
+def scoring_milliseconds(model, training, size, count):
+    random, rows = generator(training.seed, "profiles"), training.rows
+    drawn = rows.items[random.integers(len(rows.items), size=(count, 2 * size))].astype(np.int64)
+    shown = (np.array(list(dict.fromkeys(items)))[:size] for items in drawn)
+    profiles = Profiles.of(Profile(it, random.choice(rows.levels, len(it))) for it in shown)
+    batches = map(profiles.part, user_batches(count, len(training.items)))
+    seconds, _ = timed(list, (len(model.score_many(batch)) for batch in batches))
+    return seconds / count * 1000
 
 
-def measure(folder, method, max_items):
+def measure(folder, name):
     import scipy.linalg  # noqa: F401  The limit only reaches a BLAS that is already loaded.
 
     threadpool_limits(1)
-    training, saved = Training.open(folder / "index"), folder / "model.joblib"
-    seconds, model = timed(METHODS[method](max_items).fit, training)
-    joblib.dump(model, saved)
-    model = joblib.load(saved, mmap_mode="r")
-    short, long = (scoring_milliseconds(model, training, size) for size in (5, 100))
-    size = saved.stat().st_size
-    return f"{seconds:.0f} | {size / 1e6:.0f} | {short:.2f} | {long:.2f}"
+    training = Training.open(folder)
+    if training.times is not None:
+        training = replace(training, rehearsal={"protocol": "arrivals"})
+    seconds, model = timed(fit_model, name, METHODS[name], training)
+    short, long = (scoring_milliseconds(model, training, *it) for it in PROFILES.items())
+    return f"{seconds:.0f} | {len(pickle.dumps(model, 5)) / 1e6:.0f} | {short:.2f} | {long:.2f}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--shape", type=int, nargs=2, action="append", metavar=("RATINGS", "ITEMS"))
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
-    parser.add_argument("--max-items", type=int, default=6000)
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["ease", "newcomer"])
+    parser.add_argument("--arrivals", action="store_true", help="add times, and rehearse in time")
     options = parser.parse_args()
     print(
         "| Users | Items | Ratings | Method | Fit (CPU s) | Model (MB) "
-        "| Score, N = 5 (ms) | Score, N = 100 (ms) | Peak memory (GB) |"
+        "| A list, N = 5 (ms) | A list, N = 100 (ms) | Peak memory (GB) |"
     )
     print("|---" * 9 + "|")
     for ratings, items in options.shape or SHAPES:
         with tempfile.TemporaryDirectory() as scratch:
-            shape, _ = as_job(build_index, Path(scratch), ratings, items, options.seed)
+            index = Path(scratch) / "index"
+            shape, _ = as_job(build_index, index, ratings, items, options.seed, options.arrivals)
             for method in options.methods:
-                figures, peak = as_job(measure, Path(scratch), method, options.max_items)
+                figures, peak = as_job(measure, index, method)
                 print(f"| {shape} | {method} | {figures} | {peak:.1f} |", flush=True)
 
 

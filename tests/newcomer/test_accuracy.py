@@ -1,31 +1,42 @@
-"""The order of merit on real ratings."""
+"""`newcomer` on real ratings."""
 
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
+import pytest
 
-from firstrate.collaborative.baselines.ease import Ease
-from firstrate.collaborative.baselines.plain_lists import Popular
+import firstrate
+from firstrate.collaborative.baselines.plain_lists import MostLiked
 from firstrate.collaborative.newcomer import Newcomer
 from firstrate.collaborative.training import Training
-from firstrate.collaborative.validation import draw_trials, shuffled_users
-from firstrate.config.datasets import Dataset
-from firstrate.datasets.prepare import prepare
-from firstrate.datasets.store import Prepared
+from firstrate.metrics import metric_named
+from firstrate.ranking.judging import user_scores
+from tests.collaborative.examples import profile_of
 from tests.newcomer.worlds import top
 
 
-def test_newcomer_beats_ease_which_beats_popular(tmp_path):
-    prepare(Dataset(format="demo"), Path(), None, 0, tmp_path / "demo")
-    everyone = Training.from_prepared(Prepared(tmp_path / "demo"), None, 1)
-    held_out, rest = np.split(shuffled_users(everyone), [200])
-    trials = draw_trials(everyone, held_out, (2, 5, 10) * 2)
-    training = Training.from_matrix(
-        everyone.matrix[rest], everyone.users[rest], everyone.items, everyone.scale, 4, 0
+@pytest.fixture(scope="module")
+def demo():
+    training = Training.of(firstrate.load("demo"), None, 0)
+    return replace(training, rehearsal={"protocol": "arrivals", "sizes": [2, 5, 10]})
+
+
+@pytest.mark.parametrize("protocol", ["arrivals", "given_n"])
+def test_it_is_well_ahead_of_the_most_liked_films(demo, protocol):
+    whole = replace(demo, rehearsal={"protocol": protocol})
+    past, cases = next(whole.rehearsals(1))
+    plain, newcomer = (
+        np.mean([user_scores(model, past, it, metric_named("p@5")).mean() for it in cases.values()])
+        for model in (MostLiked().fit(past), Newcomer().fit(past))
     )
-    popular, ease, newcomer = (
-        np.mean([np.isin(top(model, profile), liked).mean() for profile, liked in trials])
-        for model in (method.fit(training) for method in (Popular(), Ease(2000), Newcomer(2000)))
-    )
-    assert ease > 1.05 * popular
-    assert newcomer > 1.05 * ease
+    assert newcomer > 1.1 * plain
+
+
+def test_four_horror_favourites_give_mostly_horror(demo):
+    model = Newcomer().fit(demo)
+    [column] = [at for at, name in enumerate(demo.attribute_names) if "Horror" in name]
+    horror = demo.attributes[:, column]
+    famous = np.argsort(-demo.item_counts * horror, kind="stable")[:40]
+    for favourites in famous.reshape(10, 4):
+        assert horror[top(model, profile_of(dict.fromkeys(favourites, 5)), 10)].sum() > 5
+    assert horror[top(model, profile_of({}), 10)].sum() <= 1

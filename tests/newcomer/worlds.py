@@ -1,5 +1,7 @@
 """Small made-up communities whose right recommendations are known."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tests.collaborative.examples import training_of
@@ -26,6 +28,20 @@ def opposed_camps(users=240):
     own = np.arange(users)[:, None] % 2 == np.arange(2 * GENRE) // GENRE
     rated = np.random.default_rng(0).random(own.shape) < 0.6
     return training_of(np.where(rated, np.where(own, 5, 1), np.nan))
+
+
+def log_of(histories, items, protocol="arrivals", **fields):
+    """Users arrive one after another, and like the items of their history in that order."""
+    times = np.full((len(histories), items), np.nan)
+    for user, history in enumerate(histories):
+        times[user, history] = 10_000.0 * user + np.arange(len(history))
+    training, times = training_of(times * 0 + 5), times[~np.isnan(times)]
+    rehearsal = {"protocol": protocol, "sizes": [2, 5]}
+    return replace(training, times=times, now=times.max(), rehearsal=rehearsal, **fields)
+
+
+def some_of(random, genre, count):
+    return genre * GENRE + random.choice(GENRE, count, replace=False)
 
 
 def top(model, profile, count=5):

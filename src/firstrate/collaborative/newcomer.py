@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from firstrate.collaborative.profile import Profiles, Recommender
 from firstrate.collaborative.stacking.experts import BATCH_USERS, Experts, kinds
-from firstrate.collaborative.stacking.history import Floats
+from firstrate.collaborative.stacking.history import Floats, sampled
 from firstrate.collaborative.stacking.ranker import Ranker
 from firstrate.collaborative.stacking.themes import lifts
 from firstrate.errors import InputError
@@ -40,6 +40,7 @@ class Newcomer(Recommender):
         self.experts_: Experts | None = None
         if not len(training.rows.items):
             return self
+        training = sampled(training)
         # BLAS rounds differently with each number of threads.
         with threadpool_limits(1, "blas"):
             plain, lessons = rehearse(training, self.max_items)

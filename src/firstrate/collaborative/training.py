@@ -102,7 +102,8 @@ class Training:
         """Play the study's protocol inside this data, up to `count` times with other users.
 
         Each time gives what could be trained on, and at most `users` newcomers at each size.
-        `protocol="given_n"` and `sizes=[...]` replace the study's. Too little data gives nothing.
+        `protocol="given_n"` and `sizes=[...]` replace the study's. Newcomers have `more_than`
+        items, by default the largest size. Too little data gives nothing.
         """
         settings = {"protocol": "given_n", "sizes": [2, 5, 10], **self.rehearsal, **instead}
         # By name, so that an edit to one protocol reruns no other's studies.

@@ -211,10 +211,16 @@ def cases(
 
 
 def rehearse(
-    training: Training, count: int, users: int, sizes: Sequence[int], test: str = "later", **_: Any
+    training: Training,
+    count: int,
+    users: int,
+    sizes: Sequence[int],
+    test: str = "later",
+    more_than: int | None = None,
+    **_: Any,
 ) -> Rehearsals:
     largest = max(sizes)
-    eligible, arrived = _arrivals(training, largest)
+    eligible, arrived = _arrivals(training, more_than or largest)
     end = len(eligible)
     for _part in range(count):
         wanted = min(max(round(REHEARSAL_SHARE * len(eligible)), 1), end)

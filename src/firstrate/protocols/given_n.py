@@ -150,9 +150,15 @@ def held_out(
 
 
 def rehearse(
-    training: Training, count: int, users: int, sizes: Sequence[int], test: str = "later", **_: Any
+    training: Training,
+    count: int,
+    users: int,
+    sizes: Sequence[int],
+    test: str = "later",
+    more_than: int | None = None,
+    **_: Any,
 ) -> Rehearsals:
-    for others, split in held_out(training, count, users, max(sizes)):
+    for others, split in held_out(training, count, users, more_than or max(sizes)):
         yield others, cases(others, split, sizes, test, max(sizes))
 
 

@@ -37,7 +37,10 @@ class Answers:
         self.known = self.is_known * _damping(self.sizes)[self.owners]
         self.liked = self.known * self.is_liked
         self.taste = self.known * (self.surprises - self.leniency[self.owners])
-        self.latest = self.is_known * (FADING**after).astype(np.float32)
+        fresh = self.is_known * (FADING**after).astype(np.float32)
+        # Centred, so that it tells the order alone.
+        usual = self.total(fresh) / np.maximum(self.sizes, 1)
+        self.latest = fresh - self.is_known * usual[self.owners]
         self.unknown = ~self.is_known * _damping(self.misses)[self.owners]
 
     def total(self, values: NDArray[np.generic]) -> Floats:

@@ -78,7 +78,7 @@ class Experts:
 
     def _features(self, answers: Answers, candidates: Indices) -> Floats:
         own = self.traits[:, candidates] - self.usual[:, None, None]
-        links = self.links.features(answers, candidates)
+        closeness, links = self.links.features(answers, candidates)
         moves, activity = self.personas.features(answers, candidates)
         likeness = self.likeness.features(answers, candidates)
         size = np.log1p(np.minimum(answers.sizes, FULL_SIZE))[:, None] - 1.5
@@ -87,13 +87,14 @@ class Experts:
         products = [
             size * own[traits.LIKES],
             size * own[traits.TREND],
-            size * links[0],
+            size * closeness[0],
+            *(link * own[traits.LIKES] for link in closeness),
             answers.leniency[:, None] * own[traits.LIKE_RATE],
             activity[:, None] * own[traits.ACTIVITY],
             unmet * likeness[0],
             unmet * likeness[-1],
         ]
-        return np.array([*own, *links, *moves, *likeness, *products], np.float32)
+        return np.array([*own, *closeness, *links, *moves, *likeness, *products], np.float32)
 
 
 def kinds(answers: Answers) -> Indices:

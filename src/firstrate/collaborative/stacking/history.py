@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
 
-MAX_RATINGS = 10_000_000
+MAX_RATINGS = 8_000_000
 # Means are shrunk towards 0 by this many imaginary ratings.
 SHRINKAGE = 5
 
@@ -50,7 +50,7 @@ class History:
         self.by_fame = np.lexsort((training.item_keys, -training.item_counts))
         self.fame = np.argsort(self.by_fame)
         rows = training.rows
-        users, keys = _sample(training)
+        users, keys = _shuffled(training)
         counts = np.diff(rows.start)[users]
         self.start = np.append(0, np.cumsum(counts))
         self.users = np.repeat(np.arange(len(users), dtype=np.int32), counts)
@@ -91,8 +91,18 @@ def spans(starts: Indices, lengths: Indices) -> Indices:
     return np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
 
 
-def _sample(training: "Training") -> tuple[Indices, Keys]:
-    """Random users with about `MAX_RATINGS` between them, and a key for each."""
+def sampled(training: "Training") -> "Training":
+    """Random users with about `MAX_RATINGS` between them, which bounds time and memory."""
+    if len(training.rows.items) <= MAX_RATINGS:
+        return training
+    counts, (users, _) = np.diff(training.rows.start), _shuffled(training)
+    kept = np.zeros(len(counts), bool)
+    kept[users[: np.searchsorted(np.cumsum(counts[users]), MAX_RATINGS) + 1]] = True
+    return training.keeping(np.repeat(kept, counts))
+
+
+def _shuffled(training: "Training") -> tuple[Indices, Keys]:
+    """The users who have ratings, in the order of keys that follow from those, and the keys."""
     start, items, codes, _ = training.rows
     users = np.flatnonzero(np.diff(start))
     keys = np.empty(len(users), np.uint64)
@@ -104,5 +114,4 @@ def _sample(training: "Training") -> tuple[Indices, Keys]:
         marks = pair_keys(training.item_keys[items[entries]], marks)
         keys[part] = np.add.reduceat(marks, start[users[part]] - entries.start)
     order = np.argsort(keys)
-    order = order[: np.searchsorted(np.cumsum(np.diff(start)[users[order]]), MAX_RATINGS) + 1]
     return users[order], keys[order]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 REHEARSALS, USERS = 3, 700
 MAX_SIZES = 4
+AMPLE_USERS = 1000
 # A kind of profile that fewer users gave is learned from all the kinds together.
 ENOUGH_USERS = 30
 # A simulated interview asks this many questions, drawn from that many of the most rated items.
@@ -43,11 +44,13 @@ def rehearse(training: "Training", max_items: int) -> tuple[int, list[Lessons | 
 
 
 def _rehearsals(training: "Training") -> Iterator[tuple["Training", dict[int, Cases]]]:
-    """The study's own. Where the data is too thin for those, easier ones."""
+    """The study's own or, if the data allows none, with random ratings."""
     sizes = sorted(set(training.rehearsal.get("sizes", (2, 5, 10))) - {0}) or [1]
     sizes = [sizes[at] for at in np.linspace(len(sizes) - 1, 0, MAX_SIZES, dtype=int)]
-    short = {"sizes": [0, 1]}
-    for settings in ({"sizes": sorted({0, *sizes})}, short, short | {"protocol": "given_n"}):
+    # Where few users have enough items for the largest size, those with fewer must teach too.
+    counts = np.sort(np.diff(training.rows.start))[-AMPLE_USERS:]
+    own = {"sizes": sorted({0, *sizes}), "more_than": int(np.clip(counts[0] - 1, 1, sizes[0]))}
+    for settings in (own, own | {"protocol": "given_n"}):
         rehearsal = None
         for rehearsal in training.rehearsals(REHEARSALS, USERS, **settings):
             yield rehearsal

@@ -10,7 +10,7 @@ from firstrate.ranking.shortlist import replace_worst, shortlist
 
 Int32s = NDArray[np.int32]
 
-NEIGHBOURS = 200
+NEIGHBOURS = 100
 MAX_LINKS = 6_000_000
 # Two ratings of a user are paired if at most this many lie between them, which bounds the work.
 WINDOW = 150
@@ -74,16 +74,18 @@ class Links:
         _spread(self.start, self.targets, self.gains, answers.owners, answers.items, weights, guess)
         return guess
 
-    def features(self, answers: Answers, candidates: Indices) -> list[Floats]:
+    def features(self, answers: Answers, candidates: Indices) -> tuple[list[Floats], list[Floats]]:
+        """How close each candidate is to the known items, and what else the links say."""
         weights = np.column_stack([answers.known, answers.taste, answers.latest, answers.unknown])
         links = self.start, self.targets, self.measures
         known, taste, latest, unknown = _gather(
             *links, answers.start, answers.items, weights, candidates
         ).transpose(2, 3, 0, 1)
         # The root of a sum of squares lets one strong link outweigh many weak ones.
-        squares = known[STRONG], known[CHANCE], known[VISIT], latest[VISIT], unknown[STRONG]
-        sums = known[COSINE], known[LIFT], known[AGREEMENT], taste[COSINE], taste[AGREEMENT]
-        return [*map(np.sqrt, squares), *sums, unknown[COSINE]]
+        closeness = [*np.sqrt(known[[STRONG, CHANCE, VISIT]]), known[COSINE], known[LIFT]]
+        ratings = [known[AGREEMENT], taste[COSINE], taste[AGREEMENT]]
+        others = [latest[COSINE], np.sqrt(unknown[STRONG]), unknown[COSINE]]
+        return closeness, ratings + others
 
 
 @kernel()

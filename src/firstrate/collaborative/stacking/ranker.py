@@ -13,8 +13,9 @@ Doubles = NDArray[np.float64]
 # The weight of the best plain list before any evidence. Every other feature starts at 0.
 PLAIN_WEIGHT = 0.7
 # Each is divided by the number of users. Cross-validation moves from the first to the best.
-PENALTIES = (3, 1, 10, 30, 100, 1000)
-FOLDS = 5
+PENALTIES = (5, 15, 50, 150, 1000)
+# Users are numbered by rehearsal, so a fold is about one period, with fashions of its own.
+FOLDS = 3
 NEWTON_STEPS = 10
 
 
@@ -50,7 +51,8 @@ class Ranker:
         self.users, problem = len(users), Problem(lessons, plain)
         weights = problem.solve(PENALTIES[0] / self.users)
         # Near that solution the loss is quadratic, so other penalties and folds cost a solve each.
-        folds = [problem.slopes(weights, owners % FOLDS == fold) for fold in range(FOLDS)]
+        parts = owners * FOLDS // self.users
+        folds = [problem.slopes(weights, parts == fold) for fold in range(FOLDS)]
         pulls = np.array([descent + curvature @ weights for descent, curvature in folds])
         curvatures = np.array([curvature for _, curvature in folds])
 

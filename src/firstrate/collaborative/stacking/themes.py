@@ -14,11 +14,11 @@ from firstrate.collaborative.stacking.answers import Answers
 from firstrate.collaborative.stacking.history import Floats, History
 
 # The prior odds of a theme, for each unit of its attribute's share of the ratings.
-PRIOR = 0.003
+PRIOR = 0.01
 # Under a theme, this share of a profile's likes have the attribute.
 PURITY = 0.9
 MAX_SHARE = 0.2
-MIN_WEIGHT, MAX_WEIGHT = 0.02, 0.5
+MIN_WEIGHT, MAX_WEIGHT = 0.02, 0.7
 MAX_LIFT = 30
 
 
@@ -28,7 +28,7 @@ class Themes:
         self.shares = (history.raters @ matrix + 1.0) / (len(history.items) + 2)
 
     def found(self, answers: Answers) -> Iterator[tuple[int, NDArray[np.bool_], float]]:
-        """Each user who may have a theme, which items fit it, and how much of their list it gets."""
+        """Each user who may have a theme, which items fit it, and its share of their list."""
         counts = (answers.matrix(answers.is_liked, self.matrix.shape[0]) @ self.matrix).toarray()
         others = answers.total(answers.is_liked)[:, None] - counts
         shares = self.shares
