@@ -20,7 +20,7 @@ from firstrate.experiment.execution.run_state import report_failure
 from firstrate.experiment.ownership.receipts import Receipt
 from firstrate.experiment.planning.fingerprints import content_digest
 from firstrate.experiment.planning.jobs import script_fingerprint
-from firstrate.experiment.traces import tracing
+from firstrate.experiment.traces import Trace, tracing
 from firstrate.files import PLACERS
 from firstrate.methods.method import Method
 
@@ -90,8 +90,8 @@ def _receipted(
     PLACERS.update({path.absolute(): receipt.place for path in outputs})
     ignored = [*inputs, outputs[0].parent, Path(".snakemake"), bundle.SCRIPTS]
     params = [value for method in methods.values() for value in method.params.values()]
-    watched = tracing(Path.cwd(), ignored, params) if spec["runs_users_code"] else nullcontext([])
-    with watched as trace:
+    is_watched = spec["runs_users_code"]
+    with tracing(Path.cwd(), ignored, params) if is_watched else nullcontext(Trace()) as trace:
         yield
     # Handed on, so that a result knows what it rests on even once the intermediates are deleted.
     inherited = [entry for path in inputs for entry in Receipt(path).trace]
