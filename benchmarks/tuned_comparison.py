@@ -4,7 +4,8 @@
     python benchmarks/tuned_comparison.py movielens ml-latest-small.zip --protocol arrivals
 
 irspack runs its own `tune`, with its own ranges, sampler, early stopping and threads. It is
-validated on the users of our rehearsals, by P@5, and is spared the items that nobody has met.
+validated on the users of our first rehearsal, by P@5, and is spared the items that nobody has
+met. It cannot tune its input, so it gets the one that is our default.
 Its time covers tuning, the last fit and its own evaluator. Ours is the whole of
 `firstrate.evaluate`, with the split, the other metrics and the tests. Neither covers imports or
 compilation.
@@ -29,6 +30,7 @@ from scipy import sparse, stats
 from threadpoolctl import threadpool_limits
 
 import firstrate
+from firstrate.collaborative.baselines.feedback import INPUTS
 from firstrate.experiment.arguments import study_of
 from firstrate.experiment.in_memory import Runner
 from firstrate.metrics import metric_named
@@ -73,10 +75,10 @@ def folds(data, protocol, keys, seed):
 class Problem:
     """A training set and its cases as irspack's matrices."""
 
-    def __init__(self, training, cases, most_items, least_rating):
-        self.width, self.least = len(training.items), least_rating
+    def __init__(self, training, cases, most_items, values):
+        self.width, self.values = len(training.items), values
         matrix = sparse.csr_matrix(training.matrix, copy=True)
-        matrix.data = (matrix.data >= least_rating) * 1.0
+        matrix.data = values(matrix.data)
         matrix.eliminate_zeros()
         counts = matrix.getnnz(0)
         self.items = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)][:most_items]
@@ -99,7 +101,7 @@ class Problem:
         return matrix
 
     def inputs(self, profiles):
-        return self.narrowed(profiles.rated, (profiles.ratings >= self.least) * 1.0)
+        return self.narrowed(profiles.rated, self.values(profiles.ratings))
 
     def ranker(self, model):
         def score_many(profiles):
@@ -113,9 +115,14 @@ class Problem:
 def by_irspack(name, training, cases, options):
     """The seconds that it takes, and each user's P@5 at each size."""
     most = MOST_DENSE_ITEMS if name == "ease" else None
-    least = training.relevant if options.input == "liked" else -np.inf
-    validation = Problem(*rehearsals_for_tuning(training)[0], most, least)
-    test, rival = Problem(training, cases, most, least), RIVALS[name]
+    scale = training.scale
+    values = {
+        "graded": lambda ratings: (ratings - scale.min + scale.step) / (scale.span + scale.step),
+        "liked": lambda ratings: (ratings >= training.relevant) * 1.0,
+        "rated": np.ones_like,
+    }[options.input]
+    validation = Problem(*rehearsals_for_tuning(training)[0], most, values)
+    test, rival = Problem(training, cases, most, values), RIVALS[name]
     quiet, start = logging.getLogger("quiet"), time.perf_counter()
     with threadpool_limits(options.cores), contextlib.redirect_stdout(io.StringIO()):
         told = {"n_trials": options.trials, "tuning_random_seed": options.seed, "logger": quiet}
@@ -136,7 +143,7 @@ def main():
     parser.add_argument("path", type=Path)
     parser.add_argument("--protocol", default="given_n", choices=["given_n", "arrivals"])
     parser.add_argument("--methods", nargs="+", default=list(RIVALS), choices=list(RIVALS))
-    parser.add_argument("--input", default="liked", choices=["liked", "rated"], help="irspack's")
+    parser.add_argument("--input", default="graded", choices=INPUTS, help="irspack's")
     parser.add_argument(
         "--users", type=int, help="in each fold; by default a fifth, or all arrivals"
     )

@@ -17,6 +17,7 @@ studies:
     users: 1000
     given: 2..10
     knn: {neighbors: 25, similarity: pearson, scoring: mean}
+    trials: 0  # knn_cosine keeps the paper's 25 neighbours. Tuning it at this size is slow.
     methods: [all_expansions, popular, knn_cosine]
     baselines: [knn, mr5, popular, knn_cosine]
     # The paper leaves the similarity and the scoring open. For a verdict under each:

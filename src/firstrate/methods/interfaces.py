@@ -80,7 +80,9 @@ def own_method(
         method = named(name, target, "recommender", folder)
         with inspecting(method) as source:
             kind, summary = kind_of(source), first_sentence(source)
-            method = method._replace(tunes=kind == "recommender" and _has_space(source))
+            # An instance has its parameters already.
+            if kind == "recommender" and isclass(source) and hasattr(source, "search_space"):
+                method = method._replace(tunes=method.is_ours or _is_static(source, "search_space"))
             if _is_irspack(source):
                 import_module(IRSPACK).check(source)
                 kind, summary = "recommender", f"irspack's {method.attribute}, with its own ranges."
@@ -91,10 +93,6 @@ def own_method(
         summary = summary or f"Your own method, {method.module}.{method.attribute}."
         method = method._replace(kind=kind, summary=summary, needs=needs)
     return with_params(method._replace(space=dict(space)), params)
-
-
-def _has_space(source: Any) -> bool:
-    return _is_static(source if isclass(source) else type(source), "search_space")
 
 
 def _is_irspack(source: Any) -> bool:

@@ -97,7 +97,7 @@ def _space(method: Method, training: Training) -> dict[str, Any]:
     space = {}
     if method.tunes:
         source = builder(method)(0) if method.is_ours or method.adapter else load_class(method)
-        space = source.search_space(training)
+        space = source.search_space(training.read_only())
     return {key: it for key, it in space.items() if key not in method.params} | method.space
 
 
