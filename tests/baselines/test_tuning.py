@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import firstrate
+from firstrate.collaborative.baselines.ease import Ease
 from firstrate.errors import InputError
 from firstrate.protocols.search_space import Axis
 from firstrate.protocols.tuning import search
@@ -136,3 +137,10 @@ def test_with_nobody_to_rehearse_on_nothing_is_reported_as_chosen():
         firstrate.evaluate(
             audiences(6), methods=[{"class": Spy, "tune": {"depth": [1, 2]}}], **study
         )
+
+
+def test_ease_runs_its_trials_on_fewer_items_than_its_last_fit(monkeypatch):
+    caps, fit = [], Ease.fit
+    monkeypatch.setattr(Ease, "fit", lambda it, data: caps.append(it.max_items) or fit(it, data))
+    firstrate.evaluate(audiences(), methods=["ease"], max_model_items=5000, **STUDY)
+    assert set(caps[:-1]) == {3000} and caps[-1] == 5000

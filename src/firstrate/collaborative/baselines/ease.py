@@ -1,7 +1,7 @@
 """EASE (Steck, 2019): each item's column regressed on all the others, in closed form."""
 
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,14 +22,18 @@ from firstrate.collaborative.training import Training
 SIZES = np.array([2, 5, 10, 30])
 # With fewer users than this for each item, the users' Gram matrix is the quicker way.
 FEW_USERS = 0.4
+# The cost of a solve is cubic, and the rarer items hardly move the best penalty.
+CORE_ITEMS = 3000
 
 
 class Ease(FeedbackModel):
     """EASE over the `max_items` most met items.
 
-    `penalty` is for a profile of two items, in units of the mean diagonal of the items' Gram
-    matrix. It is divided by `taper` at each further one of `SIZES`, but never to below 1.
+    `penalty` is for a profile of two items, in units of the mean diagonal of the Gram matrix of
+    the `CORE_ITEMS`. It is divided by `taper` at each further one of `SIZES`, but never to below 1.
     """
+
+    trial_caps: ClassVar = {"max_items": CORE_ITEMS}
 
     def __init__(
         self, max_items: int = 6000, penalty: float = 1024, taper: float = 4, input: str = "graded"
@@ -51,7 +55,9 @@ class Ease(FeedbackModel):
         penalties, self.levels_ = np.unique(tapered.clip(min(self.penalty, 1)), return_inverse=True)
         by_users = matrix.shape[0] < FEW_USERS * matrix.shape[1]
         products = shared((*key, "gram"), lambda: gram(matrix.T.tocsr() if by_users else matrix))
-        unit = float(products.trace(dtype=np.float64)) / matrix.shape[1]
+        core = min(matrix.shape[1], CORE_ITEMS)
+        diagonal = matrix[:, :core].data ** 2 if by_users else products.diagonal()[:core]
+        unit = float(diagonal.sum(dtype=np.float64)) / core
         solve = partial(_by_users, matrix) if by_users else _by_items
         self.feedback_ = matrix if by_users else None
         self.weights_ = [

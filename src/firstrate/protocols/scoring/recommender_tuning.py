@@ -76,11 +76,14 @@ def _tune(
     if not rehearsals:
         return []  # A class that brings its own search space also has sound defaults.
     metrics = _signals(metric, methods, _users(rehearsals) < ENOUGH_USERS)
+    defaults = defaults_of(method)
+    caps = getattr(load_class(method), "trial_caps", {}) if method.is_ours else {}
+    fixed = method.params | {key: min(defaults[key], cap) for key, cap in caps.items()}
 
     def merit(params: dict[str, Any]) -> float:
         values: dict[Metric, list[float]] = {it: [] for it in metrics}
         for earlier, cases in rehearsals:
-            model = fit_model(name, method._replace(params=method.params | params), earlier)
+            model = fit_model(name, method._replace(params=fixed | params), earlier)
             for at_size in cases.values():
                 blocks = list(Judge(earlier, metrics).measure_model(model, at_size))
                 for it, found in values.items():
@@ -90,7 +93,7 @@ def _tune(
 
     seed = derive_seed(training.seed, "tuning")
     with sharing():
-        return search(name, space, trials, merit, seed, defaults_of(method))
+        return search(name, space, trials, merit, seed, defaults)
 
 
 def _space(method: Method, training: Training) -> dict[str, Any]:
