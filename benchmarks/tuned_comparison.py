@@ -4,12 +4,11 @@
     python benchmarks/tuned_comparison.py movielens ml-latest-small.zip --protocol arrivals
 
 irspack runs its own `tune`, with its own ranges, sampler, early stopping and threads. It is
-validated on the users of our first rehearsal, by P@5, and is spared the items that nobody has
-met. It cannot tune its input, so it gets the one that is our default.
-Our `ease` runs its trials on the 3,000 most met items, as it always does.
-irspack's time covers tuning, the last fit and its own evaluator. Ours is the whole of
-`firstrate.evaluate`, with the split, the other metrics and the tests. Neither covers imports or
-compilation.
+validated on the users of our first rehearsal, by P@5, and is spared the items that nobody has met.
+It cannot tune its input, so it gets the one that is our default. Our `ease` runs its trials on the
+3,000 most met items, as it always does. irspack's time covers tuning, the last fit and its own
+evaluator. Ours is the whole of `firstrate.evaluate`, with the split, the other metrics and the
+tests. Neither covers imports or compilation.
 """
 
 import argparse

@@ -43,7 +43,7 @@ class ItemLinks(FeedbackModel):
         model = self._model(csr_matrix(matrix), top_k=top_k, n_threads=lent_cores()).learn()
         self.links_ = csr_array(model.W, dtype=np.float32)
 
-    def _model(self, matrix: csr_matrix, **settings: int) -> Any:
+    def _model(self, matrix: csr_matrix, **settings: Any) -> Any:
         raise NotImplementedError
 
     def _predict(self, inputs: csr_array) -> Floats:
@@ -79,7 +79,7 @@ class ItemKNN(ItemLinks):
         shrinkage = {"min": 1.0, "max": most, "log": True, "natural": "max"}
         return super().search_space(training) | {"shrinkage": shrinkage}
 
-    def _model(self, matrix: csr_matrix, **settings: int) -> Any:
+    def _model(self, matrix: csr_matrix, **settings: Any) -> Any:
         from irspack import CosineKNNRecommender
 
         return CosineKNNRecommender(matrix, self.shrinkage, normalize=True, **settings)
@@ -103,7 +103,7 @@ class RP3beta(ItemLinks):
         own = {"beta": {"min": 0.0, "max": 0.5}, "normalize": [False, True]}
         return super().search_space(training) | own
 
-    def _model(self, matrix: csr_matrix, **settings: int) -> Any:
+    def _model(self, matrix: csr_matrix, **settings: Any) -> Any:
         from irspack import RP3betaRecommender
 
         return RP3betaRecommender(
