@@ -1,5 +1,6 @@
 """The commands, and their errors as one message each."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -48,7 +49,11 @@ def _options(
 
 
 def main() -> None:
+    # Collecting among what imports create, then and at exit, would take a third of a `recommend`.
+    gc.set_threshold(200_000)
     try:
         app()
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()
