@@ -89,7 +89,7 @@ def against_irspack(data, people):
 
     training = binary(*data.ratings[:2])
     rival = DenseSLIMRecommender(training, PENALTY * training.nnz / len(data.items)).learn()
-    # Rows of its weights lie together this way, which makes its product several times faster.
+    # In this order SciPy need not copy its weights for each batch.
     rival._W = np.ascontiguousarray(rival.W)
     shown = binary(people["user"], pd.Index(data.items).get_indexer(people["item"]))
 
@@ -132,7 +132,9 @@ def main():
     with threadpool_limits(1):
         if "ease" in options.methods:
             log = {"format": "events", "events": options.events, **RETAIL}
-            data = (firstrate.load(**log) if options.events else firstrate.load("demo")).established()
+            data = (
+                firstrate.load(**log) if options.events else firstrate.load("demo")
+            ).established()
             against_irspack(data, draw_people(data, options.users))
         if "newcomer" in options.methods:
             people = draw_people(firstrate.load(format="demo"), options.users)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -133,7 +133,7 @@ def _given(
 
 def _row(catalogue: Catalogue, item: Any) -> int:
     # pandas turns 7 into 7.0 in a column with a gap.
-    is_whole = isinstance(item, Integral) or (isinstance(item, float) and item.is_integer())
+    is_whole = isinstance(item, float) and item.is_integer()
     return catalogue.rows.get(str(int(item) if is_whole else item).strip(), -1)
 
 

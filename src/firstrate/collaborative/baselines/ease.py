@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from firstrate.collaborative.baselines.ease_scores import score_by_items, score_by_users
 from firstrate.collaborative.baselines.feedback import (
     FeedbackModel,
     Floats,
@@ -59,7 +60,7 @@ class Ease(FeedbackModel):
         diagonal = matrix[:, :core].data ** 2 if by_users else products.diagonal()[:core]
         unit = float(diagonal.sum(dtype=np.float64)) / core
         solve = partial(_by_users, matrix) if by_users else _by_items
-        self.feedback_ = matrix if by_users else None
+        self.feedback_ = matrix.tocsc() if by_users else None
         self.weights_ = [
             shared((*key, "weights", it), partial(solve, products, it * unit)) for it in penalties
         ]
@@ -67,12 +68,13 @@ class Ease(FeedbackModel):
     def _predict(self, inputs: csr_array) -> Floats:
         nearest = np.searchsorted(np.sqrt(SIZES[1:] * SIZES[:-1]), np.diff(inputs.indptr))
         levels, scores = self.levels_[nearest], np.empty(inputs.shape, np.float32)
+        shown = inputs.indptr, inputs.indices, inputs.data
         for level in np.unique(levels):
-            alike, weights = levels == level, self.weights_[level]
-            if self.feedback_ is None:
-                scores[alike] = inputs[alike] @ weights
+            alike, weights = np.flatnonzero(levels == level), self.weights_[level]
+            if (fed := self.feedback_) is None:
+                score_by_items(shown, alike, weights, scores)
             else:
-                scores[alike] = inputs[alike] @ weights[:, :-1] @ self.feedback_ * weights[:, -1]
+                score_by_users(shown, alike, weights, (fed.indptr, fed.indices, fed.data), scores)
         return scores
 
 

@@ -11,6 +11,7 @@ from firstrate.collaborative.baselines.sharing import shared
 from firstrate.collaborative.profile import Columns, Profiles, Recommender
 from firstrate.collaborative.training import Training, batches
 from firstrate.errors import InputError, suggest
+from firstrate.jit import kernel
 from firstrate.seeds import name_keys
 
 Floats = NDArray[np.float32]
@@ -65,9 +66,7 @@ class FeedbackModel(Recommender):
         placed = np.diff(inputs.indptr) > 0
         if not placed.any():
             return np.tile(self.popularity_, (len(profiles), 1))
-        scores = np.take(self._predict(inputs), self.columns_, axis=1, mode="clip")
-        scores[:, self.columns_ < 0] = 0
-        scores += FAINT * self.popularity_
+        scores = _spread(self._predict(inputs), self.columns_, FAINT * self.popularity_)
         scores[~placed] = self.popularity_
         return scores
 
@@ -109,6 +108,20 @@ class FeedbackModel(Recommender):
         # Among equally liked items, the more rated comes first.
         likes = training.item_sums(training.liked) + 1 - 1 / (1 + training.item_counts)
         return Feedback(matrix, items[met], (likes / (1 + shape[0])).astype(np.float32))
+
+
+@kernel(nogil=True)
+def _spread(modelled: Floats, columns: Columns, base: Floats) -> Floats:
+    """For the whole catalogue: `base`, plus the score of an item's column if it has one."""
+    scores = np.empty((len(modelled), len(base)), np.float32)
+    places = np.maximum(columns, 0).astype(np.uint32)
+    others = np.flatnonzero(columns < 0)
+    for row in range(len(scores)):
+        for item in range(len(base)):
+            scores[row, item] = modelled[row, places[item]] + base[item]
+        for item in others:
+            scores[row, item] = base[item]
+    return scores
 
 
 def checked_input(value: str) -> str:
