@@ -31,11 +31,9 @@ STORABLE = {
     "ALS": "collaborative.baselines.als:ALS",
     "ItemKNN": "collaborative.baselines.item_links:ItemKNN",
     "RP3beta": "collaborative.baselines.item_links:RP3beta",
-    "Feedback": "collaborative.baselines.feedback:Feedback",
     # newcomer
     "Newcomer": "collaborative.newcomer:Newcomer",
     "Experts": "collaborative.stacking.experts:Experts",
-    "History": "collaborative.stacking.history:History",
     "Norms": "collaborative.stacking.history:Norms",
     "Personas": "collaborative.stacking.personas:Personas",
     "Links": "collaborative.stacking.links:Links",
