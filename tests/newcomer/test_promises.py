@@ -87,6 +87,17 @@ def test_the_order_of_rows_and_columns_changes_nothing():
     )
 
 
+def test_a_rating_value_that_only_occurs_later_changes_nothing():
+    training = training_of(TABLE)
+    rows = training.rows
+    later = rows._replace(codes=rows.codes + 1, levels=np.append(0.5, rows.levels))
+    profile = profile_of({0: 5, 4: 2})
+    np.testing.assert_array_equal(
+        Newcomer().fit(training).score(profile),
+        Newcomer().fit(replace(training, rows=later)).score(profile),
+    )
+
+
 def test_neither_the_batch_nor_the_threads_change_a_score():
     training = with_all(training_of(random_table(150, 260, density=0.15)), moments=200)
     random = np.random.default_rng(0)

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from firstrate.collaborative.profile import Profiles, Recommender
 from firstrate.collaborative.stacking.experts import BATCH_USERS, Experts, kinds
 from firstrate.collaborative.stacking.history import Floats, sampled
-from firstrate.collaborative.stacking.ranker import Ranker
+from firstrate.collaborative.stacking.logistic import Ranker
 from firstrate.collaborative.stacking.themes import lifts
 from firstrate.errors import InputError
 

@@ -200,8 +200,8 @@ METHODS = {
         "firstrate's own method, which learns from earlier newcomers how far first ratings tell.",
         takes=["max_items"],
         needs=["rehearsals"],
-        seconds=0.005,
-        fit_seconds=5,
+        seconds=0.0005,
+        fit_seconds=3,
     ),
     "cb": _recommender(
         "knn.content_expander.ContentExpander",

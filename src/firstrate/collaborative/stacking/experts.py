@@ -6,12 +6,14 @@ import numpy as np
 
 from firstrate.collaborative.profile import ItemSets, Profiles
 from firstrate.collaborative.stacking import traits
-from firstrate.collaborative.stacking.answers import FULL_SIZE, Answers
 from firstrate.collaborative.stacking.history import Floats, History, Indices
 from firstrate.collaborative.stacking.likeness import Likeness, attribute_matrix
 from firstrate.collaborative.stacking.links import Links
 from firstrate.collaborative.stacking.personas import Personas
 from firstrate.collaborative.stacking.themes import Themes, lifts
+from firstrate.collaborative.stacking.weighted_answers import FULL_SIZE, Answers
+from firstrate.jit import kernel
+from firstrate.ranking.shortlist import replace_worst, shortlist
 from firstrate.seeds import generator
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ BATCH_USERS = 64
 KINDS = 3
 
 
-class Opinion(NamedTuple):
+class Assessment(NamedTuple):
     """On a batch of profiles. Items are numbered by fame."""
 
     answers: Answers
@@ -47,7 +49,7 @@ class Experts:
         self.likeness, self.themes = Likeness(matrix, history, trend, ages), Themes(matrix, history)
         self.lists = np.argsort(-self.traits[: traits.PLAIN_LISTS], kind="stable")[:, :LEADERS]
 
-    def plain_hits(self, relevant: ItemSets) -> Floats:
+    def plain_hits(self, relevant: ItemSets) -> np.ndarray:
         """For each plain list, the hits among its first ten. A higher rank counts for more."""
         hits = np.bincount(self.fame[relevant.items], minlength=len(self.fame))[self.lists[:, :10]]
         return hits @ (1 / np.log2(2 + np.arange(hits.shape[1])))
@@ -58,7 +60,7 @@ class Experts:
         leaders = dict.fromkeys([*self.lists[plain, : LEADERS // 2], *self.lists.T.flat])
         self.leaders = np.array(list(leaders)[:LEADERS])
 
-    def consult(self, profiles: Profiles, hidden: ItemSets) -> Opinion:
+    def consult(self, profiles: Profiles, hidden: ItemSets) -> Assessment:
         """Items that are `hidden` become candidates only if there are too few others."""
         answers = Answers(profiles, self.fame, self.norms)
         guess = self.links.first_guess(answers)
@@ -74,7 +76,7 @@ class Experts:
         merit[:, self.leaders] = np.inf
         merit[hidden.owners, self.fame[hidden.items]] = 0
         candidates = _best(merit, CANDIDATES)
-        return Opinion(answers, guess, candidates, self._features(answers, candidates))
+        return Assessment(answers, guess, candidates, self._features(answers, candidates))
 
     def _features(self, answers: Answers, candidates: Indices) -> Floats:
         own = self.traits[:, candidates] - self.usual[:, None, None]
@@ -102,8 +104,17 @@ def kinds(answers: Answers) -> Indices:
     return np.where(answers.misses > 0, 2, np.where(answers.sizes > 0, 1, 0))
 
 
+@kernel()
 def _best(merit: Floats, count: int) -> Indices:
-    """The columns of each row's highest values, in rising order."""
-    if merit.shape[1] <= count:
-        return np.tile(np.arange(merit.shape[1]), (len(merit), 1))
-    return np.sort(np.argpartition(merit, -count, axis=1)[:, -count:], axis=1)
+    """The columns of each row's highest values. `np.argpartition` is slow where many are equal."""
+    count = min(count, merit.shape[1])
+    best = np.empty((len(merit), count), np.int64)
+    for row in range(len(merit) if count else 0):
+        heap = shortlist(count, -np.inf, np.uint64(0))
+        for column in range(merit.shape[1]):
+            grade = np.float64(merit[row, column])
+            if grade > heap.grades[0]:
+                replace_worst(heap, count, grade, np.uint64(column), column, 0.0)
+        for slot in range(count):
+            best[row, slot] = heap.entries[slot]
+    return best

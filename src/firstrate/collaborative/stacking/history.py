@@ -103,12 +103,13 @@ def sampled(training: "Training") -> "Training":
 
 def _shuffled(training: "Training") -> tuple[Indices, Keys]:
     """The users who have ratings, in the order of keys that follow from those, and the keys."""
-    start, items, codes, _ = training.rows
+    start, items, codes, levels = training.rows
     users = np.flatnonzero(np.diff(start))
     keys = np.empty(len(users), np.uint64)
     for part in np.array_split(np.arange(len(users)), min(len(users), len(items) // 2**20 + 1)):
         entries = slice(start[users[part[0]]], start[users[part[-1]] + 1])
-        marks = codes[entries].astype(np.uint64)
+        # Not the codes themselves, which shift if a later rating brings a new value.
+        marks = levels[codes[entries]].view(np.uint64)
         if training.times is not None:
             marks += training.times[entries].view(np.uint64)
         marks = pair_keys(training.item_keys[items[entries]], marks)

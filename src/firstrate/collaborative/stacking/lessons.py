@@ -9,7 +9,7 @@ import pandas as pd
 from firstrate.collaborative.profile import ItemSets, Profiles
 from firstrate.collaborative.stacking.experts import BATCH_USERS, KINDS, Experts, kinds
 from firstrate.collaborative.stacking.history import spans
-from firstrate.collaborative.stacking.ranker import Lessons
+from firstrate.collaborative.stacking.logistic import Lessons
 from firstrate.collaborative.stacking.traits import PLAIN_LISTS
 from firstrate.ranking.cases import Cases
 from firstrate.seeds import generator, name_keys, pair_keys
@@ -28,7 +28,8 @@ INTERVIEWS = np.array([[5, 15], [10, 30], [10, 100], [20, 200]])
 
 def rehearse(training: "Training", max_items: int) -> tuple[int, list[Lessons | None]]:
     """The best plain list, and the lessons for each kind of profile."""
-    merits, parts, met = np.zeros(PLAIN_LISTS), [], 0
+    merits, met = np.zeros(PLAIN_LISTS), 0
+    parts: list[tuple[int, Lessons]] = []
     for earlier, cases in _rehearsals(training):
         experts, first = Experts(earlier, max_items), cases[min(cases)]
         merits += experts.plain_hits(first.relevant)

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, vstack
 
-from firstrate.collaborative.stacking.answers import Answers
 from firstrate.collaborative.stacking.history import Floats, History, Indices
+from firstrate.collaborative.stacking.weighted_answers import Answers
 from firstrate.jit import kernel
 
 BLOCK_ITEMS = 4096

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.stacking.answers import Answers
 from firstrate.collaborative.stacking.history import SHRINKAGE, Floats, History, Indices
+from firstrate.collaborative.stacking.weighted_answers import Answers
 from firstrate.jit import kernel
 from firstrate.ranking.shortlist import replace_worst, shortlist
 
@@ -12,7 +12,7 @@ Int32s = NDArray[np.int32]
 
 NEIGHBOURS = 100
 MAX_LINKS = 6_000_000
-# Two ratings of a user are paired if at most this many lie between them, which bounds the work.
+# Two ratings of a user are paired if fewer than this many lie between them, which bounds the work.
 WINDOW = 150
 VISIT_GAP_SECONDS = 3600
 # Within a visit, a pair counts by how few ratings lie between its two.
@@ -46,7 +46,7 @@ class Links:
         self.start = np.searchsorted(sources, np.arange(len(raters) + 1))
         together, liked, agreement, visits = sums.T
 
-        def outer(values: Floats) -> Floats:
+        def outer(values: np.ndarray) -> Floats:
             return values[sources] * values[self.targets]
 
         cosine = together / outer(lengths)
@@ -70,7 +70,7 @@ class Links:
     def first_guess(self, answers: Answers) -> Floats:
         """Users x items: in proportion to a rough chance of a like."""
         guess = np.tile(0.3 * self.chances, (len(answers.sizes), 1))
-        weights = answers.is_known / np.maximum(answers.sizes, 1)[answers.owners]
+        weights: np.ndarray = answers.is_known / np.maximum(answers.sizes, 1)[answers.owners]
         _spread(self.start, self.targets, self.gains, answers.owners, answers.items, weights, guess)
         return guess
 
@@ -118,10 +118,10 @@ def _closest(
                 sums[target, 2] += taste * values[other, 2]
                 sums[target, 3] += (visit == visits[other]) * NEARNESS[abs(at - other)]
         heap = shortlist(wanted[item], 0.0, np.uint64(0))
-        for target in met[:count]:
+        for target in met[:count].astype(np.int64):
             grade = np.float64(sums[target, 0] / lengths[target])
             if grade > heap.grades[0] and target != item:
-                replace_worst(heap, wanted[item], grade, np.uint64(target), np.int64(target), 0.0)
+                replace_worst(heap, wanted[item], grade, np.uint64(target), int(target), 0.0)
         for chosen in heap.entries:
             if chosen >= 0:
                 sources[found], targets[found] = item, chosen

@@ -8,7 +8,6 @@ persona knows it or does not, and both answers are evidence.
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.stacking.answers import Answers
 from firstrate.collaborative.stacking.grouping import (
     group_users,
     item_weights,
@@ -16,6 +15,7 @@ from firstrate.collaborative.stacking.grouping import (
     user_factors,
 )
 from firstrate.collaborative.stacking.history import Floats, History, Indices, logit
+from firstrate.collaborative.stacking.weighted_answers import Answers
 from firstrate.jit import kernel
 
 MAX_PERSONAS = 1000

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.stacking.answers import Answers
 from firstrate.collaborative.stacking.history import Floats, History
+from firstrate.collaborative.stacking.weighted_answers import Answers
 
 # The prior odds of a theme, for each unit of its attribute's share of the ratings.
 PRIOR = 0.01

@@ -38,7 +38,7 @@ STORABLE = {
     "Personas": "collaborative.stacking.personas:Personas",
     "Links": "collaborative.stacking.links:Links",
     "Likeness": "collaborative.stacking.likeness:Likeness",
-    "Ranker": "collaborative.stacking.ranker:Ranker",
+    "Ranker": "collaborative.stacking.logistic:Ranker",
     "Themes": "collaborative.stacking.themes:Themes",
     # Asking strategies
     "BestKnown": "asking.plain:BestKnown",

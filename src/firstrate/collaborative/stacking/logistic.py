@@ -48,11 +48,11 @@ class Ranker:
 
     def _departures(self, lessons: Lessons, plain: int) -> Doubles:
         users, owners = np.unique(lessons.users, return_inverse=True)
-        self.users, problem = len(users), Problem(lessons, plain)
-        weights = problem.solve(PENALTIES[0] / self.users)
+        self.users, objective = len(users), LogisticLoss(lessons, plain)
+        weights = objective.solve(PENALTIES[0] / self.users)
         # Near that solution the loss is quadratic, so other penalties and folds cost a solve each.
         parts = owners * FOLDS // self.users
-        folds = [problem.slopes(weights, parts == fold) for fold in range(FOLDS)]
+        folds = [objective.slopes(weights, parts == fold) for fold in range(FOLDS)]
         pulls = np.array([descent + curvature @ weights for descent, curvature in folds])
         curvatures = np.array([curvature for _, curvature in folds])
 
@@ -65,10 +65,10 @@ class Ranker:
             return np.einsum("fi,fij,fj", found, curvatures, found) / 2 - (pulls * found).sum()
 
         self.penalty = float(min(PENALTIES, key=held_out_loss))
-        return solution(self.penalty, np.ones(FOLDS, bool)) / problem.spread
+        return solution(self.penalty, np.ones(FOLDS, bool)) / objective.spread
 
 
-class Problem:
+class LogisticLoss:
     """The mean logistic loss, with a free intercept for each list so that only order is learned."""
 
     def __init__(self, lessons: Lessons, plain: int) -> None:

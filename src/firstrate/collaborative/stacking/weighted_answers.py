@@ -56,4 +56,4 @@ class Answers:
 
 
 def _damping(sizes: Floats) -> Floats:
-    return np.sqrt(np.minimum(sizes, FULL_SIZE)) / np.maximum(sizes, 1)
+    return (np.sqrt(np.minimum(sizes, FULL_SIZE)) / np.maximum(sizes, 1)).astype(np.float32)

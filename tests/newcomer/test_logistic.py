@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.optimize import approx_fprime
 
-from firstrate.collaborative.stacking.ranker import PENALTIES, Lessons, Problem, Ranker
+from firstrate.collaborative.stacking.logistic import PENALTIES, Lessons, LogisticLoss, Ranker
 
 LISTS, LENGTH = 200, 40
 
@@ -15,10 +15,10 @@ def lessons_of(true_weights):
 
 
 def test_the_gradient_and_the_hessian_are_those_of_the_loss():
-    problem, weights = Problem(lessons_of([1, -0.5, 0]), 0), np.array([0.2, 0.3, -0.4])
-    descent, curvature = problem.slopes(weights)
-    np.testing.assert_allclose(approx_fprime(weights, problem.loss, 1e-3), -descent, atol=3e-4)
-    numerical = approx_fprime(weights, lambda at: -problem.slopes(at)[0], 1e-3)
+    objective, weights = LogisticLoss(lessons_of([1, -0.5, 0]), 0), np.array([0.2, 0.3, -0.4])
+    descent, curvature = objective.slopes(weights)
+    np.testing.assert_allclose(approx_fprime(weights, objective.loss, 1e-3), -descent, atol=3e-4)
+    numerical = approx_fprime(weights, lambda at: -objective.slopes(at)[0], 1e-3)
     np.testing.assert_allclose(numerical, curvature, atol=3e-4)
 
 
