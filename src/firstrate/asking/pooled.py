@@ -52,9 +52,9 @@ class Pooled:
                 self.prior_.counts[rows],
                 self.prior_.rows(rows),
             )
-            for place in np.flatnonzero(np.isin(rows, answered + chosen)):
+            for place in np.flatnonzero(np.isin(rows, answered + chosen)).tolist():
                 questions.answer(place)
-            for place in np.flatnonzero(np.isin(rows, profile.unknown)):
+            for place in np.flatnonzero(np.isin(rows, profile.unknown)).tolist():
                 questions.skip(place)
             while len(chosen) < count and (best := questions.next()) is not None:
                 questions.answer(best)

@@ -52,7 +52,7 @@ class Catalogue:
     def having(self, have: str | Iterable[str], lack: str | Iterable[str]) -> NDArray[np.bool_]:
         """The items with all the attributes of `have`, and with none of `lack`."""
         wanted, unwanted = (self.attributes[:, self._columns(names)] for names in (have, lack))
-        return wanted.all(axis=1) & ~unwanted.any(axis=1)
+        return np.asarray(wanted.all(axis=1) & ~unwanted.any(axis=1))
 
     def _columns(self, names: str | Iterable[str]) -> list[int]:
         return [self._column(str(name)) for name in ([names] if isinstance(names, str) else names)]

@@ -57,14 +57,14 @@ class Configured:
         from firstrate.analysis.scores import Scores
         from firstrate.experiment.planning.freshness import Freshness
         from firstrate.experiment.planning.plan import Plan
-        from firstrate.report.answer import Outcome
+        from firstrate.report.answer import Findings
 
         if not self._studies:
             return DEFAULT_METHOD, f"No study uses this data set, so this fits {DEFAULT_METHOD}."
         study, folder = self._studies[0], Path("results", self._studies[0].name)
         jobs = Plan(self._experiment).studies[study.name].published if folder.is_dir() else []
         if any(Freshness(Path).is_done(job) for job in jobs if job.rule == "describe"):
-            outcome = Outcome(Scores(folder), str(self._label(study)))
+            outcome = Findings(Scores(folder), str(self._label(study)))
             if outcome.sizes:
                 leader, verdict = outcome.overall.leader, outcome.headline().replace("`", "")
                 return leader, f"This fits {leader}, which leads the study {study.name}. {verdict}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from copy import copy
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,6 @@ from firstrate.errors import InputError
 from firstrate.ranking.lists import ScoreRows, Top, top_lists, user_batches
 from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.matching import People
-
-if TYPE_CHECKING:
-    from firstrate.serving.model import Model
 
 # The bar appears only when the work takes longer than this many seconds.
 PATIENCE = 2
@@ -54,20 +51,21 @@ def as_profiles(catalogue: Catalogue, people: People) -> tuple[Profiles, ItemSet
 
 
 class Lister:
-    """One model's lists for some people, under one set of rules."""
+    """One method's lists for some people, under one set of rules."""
 
-    def __init__(self, model: "Model", people: People, rules: ListRules) -> None:
+    def __init__(
+        self, catalogue: Catalogue, recommender: Any, people: People, rules: ListRules
+    ) -> None:
         check_count("n", rules.length)
         if rules.among is not None:
             check_count("among", rules.among)
-        self._novelty = model.novelty if rules.novelty is None else rules.novelty
-        if not (isinstance(self._novelty, Real) and 0 <= self._novelty <= 1):
+        self._novelty = rules.novelty or 0
+        if not (isinstance(self._novelty, int | float | np.number) and 0 <= self._novelty <= 1):
             raise InputError(f"novelty runs from 0 to 1, so it cannot be {rules.novelty!r}.")
-        self.catalogue = catalogue = model.catalogue
+        self.catalogue, self.recommender = catalogue, recommender
         self.profiles, self.hidden = as_profiles(catalogue, people)
         self._length, self._among = min(rules.length, len(catalogue.items)), rules.among
         self._allowed = catalogue.having(rules.have, rules.lack)
-        self.recommender = model.recommender
         if isinstance(self.recommender, ContentRanker):
             self._refocus(copy(self.recommender))
 
@@ -87,7 +85,7 @@ class Lister:
             from tqdm.auto import tqdm
 
             shape = "Recommending: {percentage:3.0f}%|{bar}| {remaining} left"
-            batches = tqdm(batches, delay=PATIENCE, leave=False, bar_format=shape)
+            batches = tqdm(batches, delay=PATIENCE, mininterval=1, leave=False, bar_format=shape)
         none = Top(np.empty((0, self._length), np.int64), np.empty((0, self._length)))
         return Top(*map(np.concatenate, zip(none, *map(self._top_of, batches), strict=True)))
 

@@ -106,7 +106,8 @@ class Model:
         self, people: People, rules: ListRules, item_ids: Any = None, why: bool = False
     ) -> pd.DataFrame:
         """For people whose items are rows already. `user` is a person's place among them."""
-        lister = Lister(self, people, rules)
+        rules = rules._replace(novelty=self.novelty) if rules.novelty is None else rules
+        lister = Lister(self.catalogue, self.recommender, people, rules)
         top = lister.top()
         user, place = np.nonzero(top.items >= 0)
         rows, ids = top.items[user, place], self.catalogue.items if item_ids is None else item_ids

@@ -102,7 +102,7 @@ def _times(column: pd.Series) -> Times:
 def _given(
     catalogue: Catalogue,
     users: Any,
-    owners: NDArray[np.integer],
+    owners: NDArray[Any],
     ids: Any,
     values: Any,
     times: Times | None,
@@ -123,8 +123,9 @@ def _given(
     entries = Ratings(owners[found], items[found], ratings[found].astype(np.float32))
     merged = merge(entries, None if times is None else times[found], is_events=catalogue.is_events)
     order = np.lexsort((merged.rows, merged.times, merged.ratings.user))
-    owners, items, stored = (column[order] for column in merged.ratings)
-    people = People(None, np.searchsorted(owners, range(len(users) + 1)), items, as_written(stored))
+    user, item, value = merged.ratings
+    starts = np.searchsorted(user, np.arange(len(users) + 1))
+    people = People(None, starts, item[order].astype(np.int64), as_written(value[order]))
     is_numbered = (
         all(isinstance(it, Real) for it in distinct) if distinct else catalogue.is_numbered
     )

@@ -38,10 +38,11 @@ def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
     def ranks(*profiles: Profile) -> NDArray[np.float64]:
         return _ranks(catalogue, _scores(lister, profiles), is_open, rows)
 
+    [theirs], [visitors] = ranks(profile), ranks(VISITOR)
+
     def lifts(ranks: NDArray[np.float64]) -> NDArray[np.bool_]:
         return ranks <= np.minimum(visitors / 2, visitors - min(PLACES, is_open.sum() / 4))
 
-    [theirs], [visitors] = ranks(profile), ranks(VISITOR)
     best_first = np.argsort(-profile.ratings, kind="stable")
     liked = best_first[profile.ratings[best_first] >= catalogue.scale.typical]
     is_lifted, told = lifts(theirs), [""] * len(rows)

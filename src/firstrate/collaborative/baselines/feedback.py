@@ -119,8 +119,8 @@ def _spread(modelled: Floats, columns: Columns, base: Floats) -> Floats:
     for row in range(len(scores)):
         for item in range(len(base)):
             scores[row, item] = modelled[row, places[item]] + base[item]
-        for item in others:
-            scores[row, item] = base[item]
+        for other in others:
+            scores[row, other] = base[other]
     return scores
 
 

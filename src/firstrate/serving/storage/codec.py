@@ -77,7 +77,7 @@ class Encoder:
 
 
 def _state(value: Any) -> dict[str, Any]:
-    state = value._asdict() if isinstance(value, tuple) else value.__getstate__() or {}
+    state = value._asdict() if hasattr(value, "_asdict") else value.__getstate__() or {}
     return {
         key: it
         for key, it in state.items()

@@ -50,7 +50,8 @@ def write_model(model: Model, path: Path) -> None:
     if any(name.endswith(".pickle") for name in encoder.parts):
         index["python"] = PYTHON
     with atomic(path.resolve()) as scratch, ZipFile(scratch, "w") as archive:
-        for name, part in ({INDEX: index} | encoder.parts).items():
+        parts: dict[str, Any] = {INDEX: index} | encoder.parts
+        for name, part in parts.items():
             entry, is_array = ZipInfo(name), name.endswith(".npy")
             # Learned weights hardly shrink, and would be slow to open.
             entry.compress_type = ZIP_STORED if is_array and part.itemsize > 1 else ZIP_DEFLATED
