@@ -24,8 +24,5 @@ class HypercubeSet(BestKnown):
         from firstrate.content.hypercube.resolving import resolving_set
 
         order = by_fame(training)
-        rows = training.attributes[order[:POOL]]
-        # Of attributes that go together throughout the pool, no set can tell one from another.
-        distinct = np.unique(rows ^ rows[:1], axis=1)
-        found = resolving_set(distinct[:, distinct.any(axis=0)], training.seed, CHECKS, NODES)
+        found = resolving_set(training.attributes[order[:POOL]], training.seed, CHECKS, NODES)
         return in_front(order, np.sort(found.items))

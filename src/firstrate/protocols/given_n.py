@@ -42,9 +42,11 @@ class GivenNSettings(HeldOutSettings):
         return self.given
 
 
-def held_out_steps(study: HeldOutSettings, largest: int, draw: Draw) -> tuple[Step, list[Step]]:
+def held_out_steps(
+    study: HeldOutSettings, largest: int, draw: Draw, key: str = "given"
+) -> tuple[Step, list[Step]]:
     """The split of users with more than `largest` ratings, and each fold's training set."""
-    drawing = {"users": study.users, "folds": study.folds, "largest": largest}
+    drawing = {"users": study.users, "folds": study.folds, "largest": largest, "key": key}
     drawing |= {"users_seed": draw.users_seed, "seed": draw.seed}
     split = Step("split", f"{__name__}:split_users", drawing, {"data": DATA})
     told = study.model_dump(include={"training_share", "relevant_rating"}) | {"seed": draw.seed}
@@ -80,7 +82,13 @@ def all_users(data: Data, relevant_rating: float | None, seed: int) -> Training:
 
 
 def split_users(
-    data: Data, users: int | Literal["all"], folds: int, largest: int, users_seed: int, seed: int
+    data: Data,
+    users: int | Literal["all"],
+    folds: int,
+    largest: int,
+    users_seed: int,
+    seed: int,
+    key: str = "given",
 ) -> pd.DataFrame:
     """Every rating of the evaluation users: `user`, `fold`, `item`, `rating`, `position`.
 
@@ -89,7 +97,7 @@ def split_users(
     everyone = all_users(data, None, seed)
     counts = np.diff(everyone.rows.start)
     eligible = np.flatnonzero(counts > largest)
-    _check_enough(len(eligible), users, folds, largest, int(counts.max(initial=0)))
+    _check_enough(len(eligible), users, folds, largest, int(counts.max(initial=0)), key)
     draw = np.argsort(name_keys(users_seed, "evaluation users", everyone.users[eligible]))
     drawn = eligible[draw][: None if users == "all" else users * folds]
     return split_rows(everyone, drawn, np.arange(len(drawn)) % folds, seed)
@@ -163,14 +171,14 @@ def rehearse(
 
 
 def _check_enough(
-    eligible: int, users: int | Literal["all"], folds: int, given: int, most_ratings: int
+    eligible: int, users: int | Literal["all"], folds: int, given: int, most_ratings: int, key: str
 ) -> None:
     if most_ratings < 2:
         raise InputError("no user has two ratings, one to show and one to test. Add ratings.")
     if not eligible:
         raise InputError(
             f"no user has more than {given} ratings, so none is left to test after showing "
-            f"{given}. Keep `given` at {most_ratings - 1} or less."
+            f"{given}. Keep `{key}` at {most_ratings - 1} or less."
         )
     found = f"only {eligible} users have more than {given} ratings"
     if eligible < folds:
@@ -180,7 +188,7 @@ def _check_enough(
         asked = f"{users}" if folds == 1 else f"{users} in each of {folds} folds"
         raise InputError(
             f"{found}, but the study asks for {asked}. "
-            f"Set `users` to {eligible // folds} or less, or lower `given`."
+            f"Set `users` to {eligible // folds} or less, or lower `{key}`."
         )
 
 

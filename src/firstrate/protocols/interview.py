@@ -49,7 +49,7 @@ def _ranking(variant: Variant) -> RankingSteps:
 
 def steps(variant: Variant, draw: Draw) -> Iterator[Step]:
     study: InterviewSettings = variant.settings
-    split, trainings = held_out_steps(study, _fewest_items(study.questions), draw)
+    split, trainings = held_out_steps(study, _fewest_items(study.questions), draw, "questions")
     ranking = _ranking(variant)
     for fold, training in enumerate(trainings):
         asked = Step(
