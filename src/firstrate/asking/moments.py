@@ -15,7 +15,7 @@ from firstrate.seeds import name_keys
 if TYPE_CHECKING:
     from firstrate.collaborative.training import Training
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating]
 
 # Of the most rated items, the first few may be asked about, for what they say of all of these.
 CANDIDATES, TARGETS = 120, 300

@@ -68,8 +68,7 @@ class Adaptive(Revealing):
     def _chosen(self, asked: Columns, ratings: NDArray[np.float64], count: int) -> Columns:
         # In one order, so that rounding cannot make the order of the answers matter.
         order = np.argsort(self.places_[asked], axis=1)
-        places, ratings = (
-            np.take_along_axis(it, order, 1) for it in (self.places_[asked], ratings)
-        )
+        places = np.take_along_axis(self.places_[asked], order, axis=1)
+        ratings = np.take_along_axis(ratings, order, axis=1)
         answers = np.stack([ratings >= self.relevant_, ratings < self.relevant_], axis=2)
         return self.order_[most_revealing(self.moments_, places, answers, count, self.variety)]

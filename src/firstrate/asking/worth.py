@@ -27,7 +27,7 @@ def most_revealing(
     1, learning more about an item that was asked is worth nothing.
     """
     users, done = np.arange(len(asked))[:, None], asked.shape[1]
-    rows = (2 * asked[:, :, None] + [0, 1]).reshape(len(asked), -1)
+    rows = np.stack([2 * asked, 2 * asked + 1], axis=2).reshape(len(asked), -1)
     whiten = np.linalg.inv(np.linalg.cholesky(moments.among[rows[:, :, None], rows[:, None]]))
     # Each row of these two is one independent part of the answers, and its covariances.
     on_answers, on_likes = whiten @ moments.among[rows], whiten @ moments.across.T[rows]
