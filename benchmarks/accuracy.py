@@ -14,9 +14,19 @@ import pandas as pd
 
 import firstrate
 from firstrate.analysis.statistics import Sample, ratio_interval
-from firstrate.experiment.loading import read_config
+from firstrate.experiment.configs import read_config
 
-METHODS = ["popular", "most_liked", "trending", "knn_cosine", "item_knn", "rp3beta", "als", "ease", "newcomer"]
+METHODS = [
+    "popular",
+    "most_liked",
+    "trending",
+    "knn_cosine",
+    "item_knn",
+    "rp3beta",
+    "als",
+    "ease",
+    "newcomer",
+]
 STUDIES = {
     "arrivals": {"folds": 4, "given": [0, 2, 5, 10]},
     "given_n": {"folds": 3, "given": [2, 5, 10]},

@@ -14,7 +14,7 @@ import yaml
 
 import firstrate
 from firstrate.experiment import bundle
-from firstrate.experiment.loading import load_experiment
+from firstrate.experiment.configs import load_experiment
 from firstrate.experiment.planning.plan import Plan
 
 FIRSTRATE = [str(Path(sys.executable).with_name("firstrate"))]

@@ -31,7 +31,7 @@ def load(
 
     if name is None and config is None:
         return load_data(validate(Dataset, keys, folder=Path.cwd()), Path.cwd(), seed)
-    from firstrate.experiment.loading import find_config, load_experiment
+    from firstrate.experiment.configs import find_config, load_experiment
 
     experiment = load_experiment(
         find_config(str(config or ("demo" if name == "demo" else "config.yaml")))

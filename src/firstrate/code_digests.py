@@ -12,7 +12,7 @@ LIBRARY_ROOT = Path(__file__).parent.parent
 # These cannot move a result, or hold only settings, whose values reach a fingerprint by themselves.
 _INERT = {
     "firstrate",
-    *(f"firstrate.config{part}" for part in ("", ".datasets", ".root", ".sections", ".studies")),
+    *(f"firstrate.config{part}" for part in ("", ".datasets", ".root", ".sections", ".study_keys")),
     "firstrate.errors",
     "firstrate.experiment.execution.task",
     "firstrate.methods.registry",

@@ -11,7 +11,7 @@ from firstrate.collaborative.expressions import (
 )
 from firstrate.errors import InputError
 from firstrate.experiment import bundle
-from firstrate.experiment.loading import load_experiment, load_for_snakemake
+from firstrate.experiment.configs import load_experiment, load_for_snakemake
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
+from firstrate.experiment.configs import load_experiment
 from firstrate.experiment.in_force import config_in_force
-from firstrate.experiment.loading import load_experiment
 
 CONFIG = """
 datasets:

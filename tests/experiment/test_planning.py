@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from firstrate.config.reference import generated_files
 from firstrate.experiment import bundle
-from firstrate.experiment.loading import read_config
+from firstrate.experiment.configs import read_config
 from firstrate.experiment.planning import resources
 from firstrate.experiment.planning.sharding import read_sizes, spell_sizes
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from firstrate.methods.registry import METHODS
 from firstrate.metrics import metric_named
-from firstrate.protocols.registry import PROTOCOLS
+from firstrate.protocols.by_name import PROTOCOLS
 
 # What format 1 always measured, whatever today's defaults are.
 _METRICS = {"content": ["mae"], "given_n": ["p@5", "ap", "ndcg@10", "recall@20", "empty"]}

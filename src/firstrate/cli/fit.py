@@ -33,7 +33,7 @@ def fit(
     ] = None,
 ) -> None:
     """Fit a method as its study does, on all of the data, and save it as one file."""
-    from firstrate.experiment.loading import find_config, load_experiment
+    from firstrate.experiment.configs import find_config, load_experiment
     from firstrate.serving.configured import Configured
     from firstrate.serving.storage.model_file import check_target
     from firstrate.serving.terminal.output import note, show_lines

@@ -36,8 +36,8 @@ def run(context: typer.Context) -> None:
 
     Any other option goes to Snakemake: see `snakemake --help`.
     """
+    from firstrate.experiment.configs import find_config, load_experiment
     from firstrate.experiment.execution.run_state import claim_folder
-    from firstrate.experiment.loading import find_config, load_experiment
     from firstrate.experiment.planning.freshness import Freshness
     from firstrate.experiment.planning.plan import Plan
 

@@ -14,11 +14,11 @@ from pydantic.fields import FieldInfo
 from firstrate.config.datasets import Dataset
 from firstrate.config.root import Config, MethodSettings
 from firstrate.config.sections import Section
-from firstrate.config.studies import StudySettings
+from firstrate.config.study_keys import StudySettings
 from firstrate.experiment import bundle
 from firstrate.files import write_text
+from firstrate.protocols.by_name import PROTOCOLS
 from firstrate.protocols.ranking_steps import RankingSettings
-from firstrate.protocols.registry import PROTOCOLS
 
 SECTIONS: dict[str, tuple[str, type[Section]]] = {
     "": ("Top level", Config),

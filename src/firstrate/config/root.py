@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from firstrate.config.datasets import Dataset
 from firstrate.config.sections import Name, Section
-from firstrate.protocols.registry import PROTOCOLS
+from firstrate.protocols.by_name import PROTOCOLS
 
 
 def _as_meant(value: Any) -> Any:

@@ -13,7 +13,7 @@ from firstrate.methods.interfaces import named, own_method
 from firstrate.methods.method import Method
 from firstrate.methods.naming import check_own_name
 from firstrate.methods.own_metrics import metric_key
-from firstrate.protocols.registry import PROTOCOLS
+from firstrate.protocols.by_name import PROTOCOLS
 
 
 def study_of(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from firstrate.experiment.loading import Experiment
+from firstrate.experiment.configs import Experiment
 from firstrate.experiment.studies import ResolvedStudy
 
 # The keys that matter only to a method that takes this parameter from its study.

@@ -8,7 +8,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from firstrate.config.studies import StudySettings
+from firstrate.config.study_keys import StudySettings
 from firstrate.config.validation import validate
 from firstrate.errors import InputError, suggest
 from firstrate.methods.interfaces import named, with_params
@@ -17,8 +17,8 @@ from firstrate.methods.naming import check_on_events, resolve, spelled_out, stra
 from firstrate.methods.own_metrics import load_metrics, metric_key
 from firstrate.methods.registry import METHODS
 from firstrate.metrics import Metric, stem_of
+from firstrate.protocols.by_name import PROTOCOLS
 from firstrate.protocols.protocol import STRATEGY, Draw, Protocol, Step, Variant
-from firstrate.protocols.registry import PROTOCOLS
 from firstrate.seeds import derive_seed
 
 MAX_VARIANTS = 200

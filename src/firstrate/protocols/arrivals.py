@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
 from firstrate.collaborative.training import Training
-from firstrate.config.studies import Folds, Sizes
+from firstrate.config.study_keys import Folds, Sizes
 from firstrate.datasets.data import Data, Times, as_written
 from firstrate.errors import InputError
 from firstrate.protocols.protocol import DATA, Draw, Protocol, Step, Variant

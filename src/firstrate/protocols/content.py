@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from firstrate.config.studies import Folds, Hybrid, Sizes, StudySettings
+from firstrate.config.study_keys import Folds, Hybrid, Sizes, StudySettings
 from firstrate.datasets.data import Data, as_written, has_attributes
 from firstrate.errors import InputError
 from firstrate.protocols.protocol import DATA, Draw, Protocol, Step, Variant

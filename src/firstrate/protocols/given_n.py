@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from firstrate.collaborative.training import Training, batches
-from firstrate.config.studies import Folds, Sizes
+from firstrate.config.study_keys import Folds, Sizes
 from firstrate.datasets.data import Data
 from firstrate.errors import InputError
 from firstrate.protocols.protocol import DATA, Draw, Protocol, Step, Variant

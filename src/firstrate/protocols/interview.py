@@ -9,7 +9,7 @@ import pandas as pd
 from firstrate.asking.dialogue import converse
 from firstrate.collaborative.profile import ItemSets, Profiles
 from firstrate.collaborative.training import Training
-from firstrate.config.studies import Sizes
+from firstrate.config.study_keys import Sizes
 from firstrate.methods.fitting import fit_model
 from firstrate.methods.method import Method
 from firstrate.methods.registry import BEST_STRATEGY

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from firstrate.config.studies import StudySettings
+from firstrate.config.study_keys import StudySettings
 from firstrate.methods.method import Method
 
 

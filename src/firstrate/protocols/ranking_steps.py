@@ -12,7 +12,7 @@ from pydantic import Field
 from firstrate.collaborative.expressions import from_lists, other_expanders
 from firstrate.collaborative.training import Training
 from firstrate.config.sections import Section
-from firstrate.config.studies import StudySettings
+from firstrate.config.study_keys import StudySettings
 from firstrate.errors import InputError
 from firstrate.methods.method import Method
 from firstrate.protocols.protocol import Step, Variant

@@ -9,7 +9,7 @@ from firstrate.config.validation import validate
 from firstrate.datasets.data import Data
 from firstrate.datasets.releases import download_of, input_files
 from firstrate.errors import InputError, suggest
-from firstrate.experiment.loading import Experiment, named_in
+from firstrate.experiment.configs import Experiment, named_in
 from firstrate.experiment.planning.fingerprints import (
     content_digest,
     fingerprint,
@@ -19,7 +19,7 @@ from firstrate.experiment.studies import ResolvedStudy, resolve_study
 from firstrate.methods.building import load_class
 from firstrate.methods.naming import check_on_events, strategy_named
 from firstrate.methods.registry import METHODS, USUAL_STRATEGIES
-from firstrate.protocols.registry import PROTOCOLS
+from firstrate.protocols.by_name import PROTOCOLS
 from firstrate.serving.model import Model
 from firstrate.serving.storage.cache import Cache
 

@@ -11,8 +11,8 @@ from firstrate.experiment.arguments import study_of
 from firstrate.experiment.in_memory import Runner
 from firstrate.methods.method import Method
 from firstrate.methods.registry import METHODS, USUAL_STRATEGIES
+from firstrate.protocols.by_name import PROTOCOLS
 from firstrate.protocols.protocol import STRATEGY, Protocol, Variant
-from firstrate.protocols.registry import PROTOCOLS
 from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.model import Model
 

@@ -15,9 +15,9 @@ from snakemake.utils import available_cpu_count
 
 from firstrate.errors import InputError
 from firstrate.experiment import bundle
+from firstrate.experiment.configs import load_for_snakemake
 from firstrate.experiment.engine import forking
 from firstrate.experiment.execution import run_state
-from firstrate.experiment.loading import load_for_snakemake
 from firstrate.experiment.ownership.receipts import Receipt
 from firstrate.experiment.planning.freshness import Freshness
 from firstrate.experiment.planning.jobs import Job

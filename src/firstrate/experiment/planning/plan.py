@@ -7,8 +7,8 @@ from pathlib import Path
 
 from firstrate.code_digests import LIBRARY_ROOT
 from firstrate.errors import InputError
+from firstrate.experiment.configs import Experiment
 from firstrate.experiment.in_force import config_in_force
-from firstrate.experiment.loading import Experiment
 from firstrate.experiment.planning.data_jobs import plan_dataset
 from firstrate.experiment.planning.freshness import Freshness
 from firstrate.experiment.planning.jobs import Job

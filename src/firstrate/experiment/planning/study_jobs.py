@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from firstrate.experiment.loading import Experiment
+from firstrate.experiment.configs import Experiment
 from firstrate.experiment.planning.data_jobs import DataJobs
 from firstrate.experiment.planning.jobs import Job
 from firstrate.experiment.planning.paths import STORAGE

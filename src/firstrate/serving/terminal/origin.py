@@ -6,7 +6,7 @@ from typing import NamedTuple
 from firstrate.config.datasets import Dataset
 from firstrate.config.root import Config
 from firstrate.errors import InputError
-from firstrate.experiment.loading import Experiment, find_config, load_experiment, named_in
+from firstrate.experiment.configs import Experiment, find_config, load_experiment, named_in
 from firstrate.serving.configured import DEFAULT_METHOD, Configured
 from firstrate.serving.model import Model
 from firstrate.serving.storage.model_file import read_model
