@@ -50,5 +50,6 @@ studies:
     given: [2, 5, 10]
     knn: {neighbors: 25, similarity: pearson, scoring: mean}
     # all_expansions is the paper's grid: knn, mr5, mr2>ig2, mr2|ig2, mr5&ig100 and so on.
-    methods: [all_expansions, (mr2|lc2)>ig2, popular, knn_cosine, ease, newcomer]
+    methods:
+      [all_expansions, (mr2|lc2)>ig2, popular, most_liked, trending, knn_cosine, ease, newcomer]
     # sweep: {knn.scoring: [mean, sum]}
