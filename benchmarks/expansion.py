@@ -35,7 +35,7 @@ from firstrate.protocols.fitted import Fitted
 from firstrate.protocols.given_n import cases, other_users, split_users
 from firstrate.protocols.scoring.expansions import score_expansions
 from firstrate.protocols.scoring.recommenders import KEPT_PREDICTIONS
-from firstrate.ranking.lists import ScoreRows, top_lists
+from firstrate.ranking.lists import ScoreRows, top_lists, user_batches
 
 METRICS = ["p@5", "ap", "ndcg@10", "recall@20", "empty"]
 SETTINGS = [
@@ -84,12 +84,13 @@ def shown_and_relevant(training, split, sizes):
         yield from ((shown, each.relevant.row(user)) for user, shown in enumerate(each.shown))
 
 
-def top_items(training, profile, scores, count):
-    shown = Profiles.of([profile]).rated
-    [items] = top_lists(
-        ScoreRows.dense(scores[None]), shown, shown, training.item_keys, count
-    ).items
-    return items[items >= 0]
+def top_items(model, training, profiles, count):
+    """Each profile's list, made in batches as a study makes them."""
+    everyone, lists = Profiles.of(profiles), []
+    for batch in map(everyone.part, user_batches(len(everyone), len(training.items))):
+        rows = ScoreRows.dense(model.score_many(batch))
+        lists += [*top_lists(rows, batch.rated, batch.rated, training.item_keys, count).items]
+    return [items[items >= 0] for items in lists]
 
 
 def make_index(folder, ratings, items, seed):
@@ -118,7 +119,7 @@ def one_list(training, split, knn, plain, similarity):
     shown = [profile for profile, _ in shown_and_relevant(training, split, LIST_SIZES)]
 
     def ours():
-        return [top_items(training, each, model.score(each), KEPT_PREDICTIONS) for each in shown]
+        return top_items(model, training, shown, KEPT_PREDICTIONS)
 
     def theirs():
         return [plain.recommend(as_dictionary(each), None, KEPT_PREDICTIONS)[0] for each in shown]

@@ -24,6 +24,7 @@ from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 import firstrate
+from firstrate.collaborative.baselines.ease import CORE_ITEMS
 
 PENALTY = 81
 TURNS = 3
@@ -88,7 +89,8 @@ def against_irspack(data, people):
         return csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), shape)
 
     training = binary(*data.ratings[:2])
-    rival = DenseSLIMRecommender(training, PENALTY * training.nnz / len(data.items)).learn()
+    unit = np.sort(training.getnnz(axis=0))[-CORE_ITEMS:].mean()
+    rival = DenseSLIMRecommender(training, PENALTY * unit).learn()
     # In this order SciPy need not copy its weights for each batch.
     rival._W = np.ascontiguousarray(rival.W)
     shown = binary(people["user"], pd.Index(data.items).get_indexer(people["item"]))

@@ -85,6 +85,6 @@ def test_any_scale(seed, scale, shape, neighbors):
         knn = {"neighbors": neighbors, "similarity": similarity, "scoring": "mean"}
         plain = PlainScipy(training, **knn)
         for expression in methods_of(EVERY_KIND[:5]).values():
-            scores = ExpandedKNN(expression, knn).fit(training).score(profile)
-            ranked = top_items(training, profile, scores, 99)
+            model = ExpandedKNN(expression, knn).fit(training)
+            [ranked] = top_items(model, training, [profile], 99)
             assert ranked.tolist() == plain.recommend(shown, expression)[0].tolist()

@@ -80,6 +80,16 @@ def test_ratings_are_shown_as_they_stood():
     assert seen == {(), (("c", 1),), (("c", 5), ("b", 5)), (("a", 2),)}
 
 
+def test_a_value_that_first_occurs_later_is_not_known_before():
+    frame = story([("ann", "a", 5, 1), ("bob", "a", 4, 2), ("bob", "a", 5, 3), ("cy", "a", 1, 9)])
+    everything = firstrate.Training.of(
+        firstrate.load(format="table", ratings=frame, scale=(1, 5, 1)), 4, 0
+    )
+    past = everything.before(everything.times.max())
+    assert (past.rows.levels.tolist(), past.matrix.data.tolist()) == ([4, 5], [5, 5])
+    assert past.before(past.times.max() + 1).matrix.data.tolist() == [5, 4]
+
+
 def test_data_without_times_says_so():
     data = firstrate.load(format="table", ratings=story().iloc[:, :3], scale=(1, 5, 1))
     with pytest.raises(InputError, match="has no times"):

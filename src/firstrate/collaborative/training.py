@@ -156,6 +156,10 @@ class Training:
         later = until >= moment
         undone, first = np.unique(entry[later], return_index=True)
         codes[undone] = np.searchsorted(levels, as_written(value[later][first]))
+        # A value that first occurs later must leave no trace either.
+        used = (_count(codes, len(levels)) > 0) | np.isin(levels, as_written(value[~later]))
+        if not used.all():
+            codes, levels = (np.cumsum(used) - 1).astype(codes.dtype)[codes], levels[used]
         return replace(
             past,
             rows=Rows(start, columns, codes, levels),

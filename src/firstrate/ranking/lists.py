@@ -70,10 +70,11 @@ def tie_salt(training: Training, shown: Profile) -> int:
     With one order for everybody, the same few items and neighbours would win every user's ties,
     and their luck would move the mean by more than its interval shows.
     """
-    return int(tie_salts(training.item_keys, ItemSets.of([shown.items]))[0])
+    return int(training.item_keys[shown.items].sum())
 
 
 def tie_salts(keys: Keys, shown: ItemSets) -> Keys:
+    """`tie_salt` for many users."""
     return np.diff(np.append(np.uint64(0), np.cumsum(keys[shown.items]))[shown.start])
 
 
