@@ -1,6 +1,6 @@
 """Reading result tables into arrays, a batch at a time and without pandas."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from firstrate.analysis.statistics import Floats
 
-_BATCH_ROWS = 1 << 18
 _TEXT_AXES = ["variant", "metric", "method", "user"]
 
 
@@ -31,7 +30,9 @@ def read_columns(path: Path) -> dict[str, list[Any]]:
 
 def read_batches(path: Path, text: list[str], numbers: list[str]) -> Iterable[pa.RecordBatch]:
     file = pq.ParquetFile(path, read_dictionary=text)
-    return file.iter_batches(_BATCH_ROWS, columns=text + numbers, use_threads=False)
+    # A row group at a time, since smaller batches would each repeat its whole dictionary.
+    for group in range(file.num_row_groups):
+        yield from file.read_row_group(group, text + numbers, use_threads=False).to_batches()
 
 
 def as_array(column: pa.Array) -> NDArray[Any]:
@@ -39,11 +40,15 @@ def as_array(column: pa.Array) -> NDArray[Any]:
     return np.from_dlpack(column)
 
 
-def positions(column: pa.DictionaryArray, axis: Sequence[str]) -> NDArray[np.intp]:
-    """Each text's place on the axis, or -1."""
+def locator(axis: Iterable[str]) -> Callable[[pa.DictionaryArray], NDArray[np.intp]]:
+    """A function from a column to each text's place on the axis, or -1."""
     places = {name: place for place, name in enumerate(axis)}
-    known = np.array([places.get(name, -1) for name in column.dictionary.to_pylist()], np.intp)
-    return known.take(as_array(column.indices))
+
+    def locate(column: pa.DictionaryArray) -> NDArray[np.intp]:
+        known = np.array([places.get(name, -1) for name in column.dictionary.to_pylist()], np.intp)
+        return known.take(as_array(column.indices))
+
+    return locate
 
 
 def read_user_means(scores_file: Path, axes: Axes) -> Floats:
@@ -53,8 +58,9 @@ def read_user_means(scores_file: Path, axes: Axes) -> Floats:
     folds = np.zeros(len(totals), np.uint32)
     size_places = np.full(axes.size[-1] + 1, -1)
     size_places[axes.size] = np.arange(len(axes.size))
+    locators = {name: locator(getattr(axes, name)) for name in _TEXT_AXES}
     for batch in read_batches(scores_file, _TEXT_AXES, ["size", "value"]):
-        places = [positions(batch[name], getattr(axes, name)) for name in _TEXT_AXES]
+        places = [locate(batch[name]) for name, locate in locators.items()]
         places.insert(Axes._fields.index("size"), size_places.take(as_array(batch["size"])))
         # This refuses a row that is not on the axes, rather than mislabel it.
         cells = np.ravel_multi_index(places, shape)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from firstrate.analysis.columns import as_array, positions, read_batches
+from firstrate.analysis.columns import as_array, locator, read_batches
 from firstrate.analysis.statistics import Floats
 from firstrate.analysis.study import Study
 
@@ -27,8 +27,8 @@ def read_costs(study: Study) -> dict[tuple[str, str], Cost]:
     keys = list(product(study.variants, study.methods))
 
     def key_places(batch: pa.RecordBatch) -> NDArray[np.intp]:
-        variants = positions(batch["variant"], list(study.variants))
-        return variants * len(study.methods) + positions(batch["method"], study.methods)
+        variants = locator(study.variants)(batch["variant"])
+        return variants * len(study.methods) + locator(study.methods)(batch["method"])
 
     times: defaultdict[int, list[Floats]] = defaultdict(list)
     solves = np.zeros((len(keys), len(STATUSES)), int)
@@ -42,7 +42,7 @@ def read_costs(study: Study) -> dict[tuple[str, str], Cost]:
             times[place].append(seconds)
         if batch["status"].null_count < len(batch):
             solved = batch.filter(batch["status"].is_valid())
-            np.add.at(solves, (key_places(solved), positions(solved["status"], STATUSES)), 1)
+            np.add.at(solves, (key_places(solved), locator(STATUSES)(solved["status"])), 1)
     return {
         keys[place]: Cost(np.concatenate(parts), solves[place].tolist())
         for place, parts in times.items()
