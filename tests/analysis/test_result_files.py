@@ -5,7 +5,6 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from benchmarks.made_up_results import AWKWARD, make_results
-from firstrate.analysis import columns
 from firstrate.analysis.comparisons import write_tests
 from firstrate.analysis.summary import write_summary
 
@@ -16,9 +15,8 @@ def read(results, name):
 
 
 @pytest.fixture
-def ragged(tmp_path, monkeypatch):
+def ragged(tmp_path):
     """Shuffled rows in many batches, where some users lack a size and others a fold."""
-    monkeypatch.setattr(columns, "_BATCH_ROWS", 500)
     results = make_results(
         tmp_path,
         {"knn": 0.2, "mr5": 0.21, "popular": 0.4},
@@ -34,7 +32,7 @@ def ragged(tmp_path, monkeypatch):
     scores = scores.query("not (user == 'u3' and size == 10) and not (user == 'u5' and fold == 0)")
     scores = scores.sample(frac=1, random_state=0)
     scores = scores.astype(dict.fromkeys(["user", "variant", "method", "metric"], str))
-    scores.to_parquet(results / "scores.parquet", row_group_size=700)
+    scores.to_parquet(results / "scores.parquet", row_group_size=500)
     by_user = scores.groupby(["variant", "size", "metric", "method", "user"])["value"].mean()
     return results, by_user
 
