@@ -28,9 +28,9 @@ MEGABYTES = {
     "index": Need(1000, ratings=60, items=10),
     "train": Need(3000, ratings=70, items=30),
     "evaluate": Need(1000, ratings=35, cells=1000, items=10),
-    "describe": Need(1000, ratings=50, cells=100, items=3),
+    "describe": Need(1000, ratings=70, cells=100, items=3),
 }
-OTHER_MEGABYTES = Need(1000, cells=1200)
+OTHER_MEGABYTES = Need(1000, ratings=25, cells=1200)
 MINUTES = {
     "fetch": Need(120),
     "prepare": Need(15, ratings=0.3),
