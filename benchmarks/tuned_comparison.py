@@ -131,7 +131,7 @@ def by_irspack(name, training, cases, options):
         test.evaluator.get_score(model)
     seconds, metric = time.perf_counter() - start, metric_named("p@5")
     scores = [
-        pd.Series(user_scores(test.ranker(model), training, it, metric), it.users)
+        pd.Series(user_scores(test.ranker(model), training, it, metric)[0], it.users)
         for it in cases.values()
     ]
     return seconds, pd.concat(scores)

@@ -102,7 +102,7 @@ def test_a_case_worked_on_paper():
     for judged in by_size.values():
         assert spelled(judged.hidden) == ["bd", "a"] and spelled(judged.relevant) == ["ae", "c"]
         # Ann's list is a, c, e, and Bob's is b, c, d, e.
-        scores = user_scores(Popular().fit(training), training, judged, metric_named("p@3"))
+        [scores] = user_scores(Popular().fit(training), training, judged, metric_named("p@3"))
         assert scores == pytest.approx([2 / 3, 1 / 3])
     told = [(it["item"], it["known_share"]) for it in whole.attrs["tables"]["questions"]]
     assert told == [("a", 0.5), ("b", 0.5), ("c", 0)]

@@ -12,10 +12,8 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from firstrate.config.study_keys import Folds, Hybrid, Sizes, StudySettings
 from firstrate.datasets.data import Data, as_written, has_attributes
 from firstrate.errors import InputError
-from firstrate.protocols.protocol import DATA, Draw, Protocol, Step, Variant
+from firstrate.protocols.protocol import DATA, SCORING, Draw, Protocol, Step, Variant
 from firstrate.seeds import generator, name_keys
-
-SCORING = "firstrate.protocols.scoring"
 
 
 class ContentSettings(StudySettings):

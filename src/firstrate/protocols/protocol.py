@@ -32,6 +32,8 @@ class Step:
 
 
 DATA = Step("data")
+# The package of the steps that fit and score.
+SCORING = "firstrate.protocols.scoring"
 # Where the helpers hold the asking strategy. No method's name has a colon.
 STRATEGY = "strategy:"
 

@@ -15,11 +15,10 @@ from firstrate.config.sections import Section
 from firstrate.config.study_keys import StudySettings
 from firstrate.errors import InputError
 from firstrate.methods.method import Method
-from firstrate.protocols.protocol import Step, Variant
+from firstrate.protocols.protocol import SCORING, Step, Variant
 from firstrate.ranking.cases import Cases
 from firstrate.seeds import name_keys, pair_keys
 
-SCORING = "firstrate.protocols.scoring"
 Rehearsals = Iterator[tuple[Training, dict[int, Cases]]]
 # What all of a fold's expansions share, whatever their kNN's settings.
 SIMILARITY = Method(

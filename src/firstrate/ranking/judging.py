@@ -83,12 +83,15 @@ class Judge:
 
 
 def user_scores(
-    model: Any, training: Training, cases: Cases, metric: Metric
+    model: Any, training: Training, cases: Cases, *metrics: Metric
 ) -> NDArray[np.float64]:
-    """One metric for each of the cases' users, such as those of a rehearsal."""
-    blocks = Judge(training, [metric]).measure_model(model, cases)
-    values = [value for block in blocks for value in block[metric.name]]
-    return metric.pool(values) if metric.pool else np.array(values)
+    """Metrics x the users of some cases, such as those of a rehearsal."""
+    blocks = list(Judge(training, metrics).measure_model(model, cases))
+    rows = []
+    for metric in metrics:
+        values = [value for block in blocks for value in block[metric.name]]
+        rows.append(metric.pool(values) if metric.pool else values)
+    return np.array(rows)
 
 
 @kernel(nogil=True)

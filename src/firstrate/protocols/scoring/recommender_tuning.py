@@ -17,7 +17,7 @@ from firstrate.metrics import MAX_CUTOFF, Metric, metric_named
 from firstrate.protocols.fitted import Choice, Fitted
 from firstrate.protocols.tuning import defaults_of, search
 from firstrate.ranking.cases import Cases
-from firstrate.ranking.judging import Judge
+from firstrate.ranking.judging import user_scores
 from firstrate.seeds import derive_seed
 
 Rehearsal = tuple[Training, dict[int, Cases]]
@@ -81,15 +81,12 @@ def _tune(
     fixed = method.params | {key: min(defaults[key], cap) for key, cap in caps.items()}
 
     def merit(params: dict[str, Any]) -> float:
-        values: dict[Metric, list[float]] = {it: [] for it in metrics}
+        scores = []
         for earlier, cases in rehearsals:
             model = fit_model(name, method._replace(params=fixed | params), earlier)
-            for at_size in cases.values():
-                blocks = list(Judge(earlier, metrics).measure_model(model, at_size))
-                for it, found in values.items():
-                    measured = [value for block in blocks for value in block[it.name]]
-                    found.extend(it.pool(measured) if it.pool else measured)
-        return sum(it.direction * float(np.mean(found)) for it, found in values.items())
+            scores += [user_scores(model, earlier, it, *metrics) for it in cases.values()]
+        rows = zip(metrics, np.hstack(scores), strict=True)
+        return sum(metric.direction * float(row.mean()) for metric, row in rows)
 
     seed = derive_seed(training.seed, "tuning")
     with sharing():
