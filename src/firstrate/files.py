@@ -4,9 +4,10 @@ import errno
 import json
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,24 @@ def atomic(target: Path) -> Iterator[Path]:
         PLACERS.get(target.absolute(), _replace)(scratch, target)
     finally:
         remove(scratch)
+
+
+@contextmanager
+def replacing(target: Path, owner_only: bool = False) -> Iterator[Path]:
+    """`atomic` for a user's file, which keeps its permissions and its group.
+
+    With `owner_only`, nobody but the owner gets access, whatever the old file allowed.
+    """
+    old = target.stat() if target.exists() else None
+    with atomic(target) as scratch:
+        # Others must not be able to open it while it is written either.
+        scratch.touch(0o600 if old or owner_only else 0o666)
+        yield scratch
+        if old:
+            for owner in (-1, old.st_uid):
+                with suppress(OSError):  # Only a member may give a file to a group.
+                    os.chown(scratch, owner, old.st_gid)
+            scratch.chmod(stat.S_IMODE(old.st_mode) & (0o700 if owner_only else 0o7777))
 
 
 def _replace(scratch: Path, target: Path) -> None:

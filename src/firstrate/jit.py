@@ -35,15 +35,20 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         chosen = settings.CACHE_DIR
         folder = Path(chosen or cache_folder() / "numba", _processor())
         folder /= source_digest([function.__module__])
+        # Without this, numba would turn to the package's own folder if ours cannot be written.
+        locators, settings.CACHE_LOCATOR_CLASSES = (
+            settings.CACHE_LOCATOR_CLASSES,
+            "UserProvidedCacheLocator",
+        )
         settings.CACHE_DIR = str(folder)
         try:
             if not settings.DISABLE_JIT:
                 compiled.enable_caching()
-                compiled.compile = _in_turn(compiled.compile, folder / f"{function.__name__}.lock")
+                compiled.compile = _in_turn(compiled, folder / f"{function.__name__}.lock")
         except RuntimeError:
             pass  # No writable folder, as on some clusters: compile in each job.
         finally:
-            settings.CACHE_DIR = chosen
+            settings.CACHE_DIR, settings.CACHE_LOCATOR_CLASSES = chosen, locators
         return cast(Function, compiled)
 
     return compile_lazily
@@ -57,12 +62,18 @@ def _processor() -> str:
     return f"{name}-{sha256(features.encode()).hexdigest()[:8]}"
 
 
-def _in_turn(compile_for: Callable[[Any], Any], path: Path) -> Callable[[Any], Any]:
+def _in_turn(compiled: Any, path: Path) -> Callable[[Any], Any]:
+    compile_for = compiled.compile
+
     def compile_locked(signature: Any) -> Any:
         # numba's own lock comes first, or two threads could each hold one of the two.
         with global_compiler_lock, ExitStack() as held:
             with suppress(OSError):  # Some network file systems have no flock.
                 held.enter_context(FileLock(path, timeout=600))
-            return compile_for(signature)
+            try:
+                return compile_for(signature)
+            except OSError:  # The cache is full, or holds someone else's files.
+                compiled._cache.disable()
+                return compile_for(signature)
 
     return compile_locked

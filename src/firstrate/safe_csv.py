@@ -1,6 +1,7 @@
 """CSV files in which text stays text and numbers stay numbers."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,18 @@ from typing import Any
 from firstrate.files import atomic
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
 def cell(value: Any) -> Any:
+    """A value as it is written, so that no spreadsheet takes it for a formula.
+
+    >>> cell("-5580844168229049817"), cell("-1+1")
+    ('-5580844168229049817', "'-1+1")
+    """
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
+        could_run = value.startswith(_FORMULA_STARTS) and not _PLAIN_NUMBER.fullmatch(value)
+        return f"'{value}" if could_run else value
     if isinstance(value, float):
         return f"{value:.12g}" if value == value else None
     return value

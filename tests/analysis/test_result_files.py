@@ -33,6 +33,8 @@ def ragged(tmp_path):
     scores = scores.sample(frac=1, random_state=0)
     scores = scores.astype(dict.fromkeys(["user", "variant", "method", "metric"], str))
     scores.to_parquet(results / "scores.parquet", row_group_size=500)
+    users = pd.read_parquet(results / "users.parquet")
+    users.assign(fold=0).to_parquet(results / "users.parquet")  # So they share one fit.
     by_user = scores.groupby(["variant", "size", "metric", "method", "user"])["value"].mean()
     return results, by_user
 

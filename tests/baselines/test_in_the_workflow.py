@@ -30,4 +30,4 @@ def test_a_new_irspack_reruns_only_its_own_methods(monkeypatch):
         patch.setattr(fingerprints, "_version", lambda it: "9" if it == "irspack" else version(it))
         changed = {name for name, digest in digests().items() if digest != before[name]}
     assert digests() == before
-    assert changed == {"item_knn", "rp3beta", "als"}
+    assert changed == {"als"}

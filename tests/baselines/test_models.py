@@ -15,8 +15,8 @@ from firstrate.collaborative.baselines.inverse import ridge_inverse
 from firstrate.collaborative.baselines.item_links import ItemKNN, RP3beta
 from firstrate.collaborative.profile import Profiles
 from firstrate.collaborative.training import Training
-from firstrate.cores import LENT_CORES
 from firstrate.errors import InputError
+from firstrate.running_step import LENT_CORES
 from tests.collaborative.examples import profile_of, training_of
 from tests.newcomer.worlds import GENRE, random_table, separate_audiences, top
 
@@ -177,7 +177,7 @@ def test_items_past_the_cap_of_ease_are_ranked_by_their_likes():
 
 def test_a_cap_on_ratings_keeps_whole_users_and_the_items_that_they_met():
     table = np.where(np.kron(np.eye(10), np.ones(3)), 5, np.nan)
-    model = ItemKNN(max_ratings=13).fit(training_of(table))
+    model = ItemKNN(max_ratings=13).fit(replace(training_of(table), min_raters=1))
     assert sorted(np.bincount(model.items_ // 3, minlength=10)) == [0] * 6 + [3] * 4
 
 
@@ -214,3 +214,20 @@ def test_sharing_forgets_the_stalest_first(monkeypatch):
         for key in "abacab":
             sharing.shared(key, lambda key=key: made.append(key) or np.zeros(1))
     assert made == [*"abcb"]
+
+
+@pytest.mark.parametrize("method", [ItemKNN, RP3beta])
+def test_neighbors_counts_the_links_from_each_item(method):
+    training = training_of(TABLE)
+    pruned, whole = (method(count).fit(training).links_.toarray() for count in (6, 30))
+    assert set((pruned > 0).sum(axis=1)) <= {5, 6}
+    for kept, row in zip(pruned, whole, strict=True):
+        assert kept[kept > 0].min() >= row[kept == 0].max()
+
+
+@pytest.mark.parametrize("method", [ItemKNN, RP3beta])
+def test_a_bot_adds_pairs_in_proportion_to_its_events(method, monkeypatch):
+    monkeypatch.setattr(method, "max_history", 10)
+    table = np.vstack([np.where(np.tile(np.eye(200), (3, 1)), 5, np.nan), np.full(200, 5)])
+    links = method(200).fit(training_of(table)).links_.tocoo()
+    assert (links.row != links.col).sum() == 10 * 9

@@ -11,6 +11,7 @@ from firstrate.errors import InputError
 from firstrate.protocols.search_space import Axis
 from firstrate.protocols.tuning import search
 from tests.baselines.audiences import audiences
+from tests.project import made_up_data
 
 WIDE = {"min": 0.001, "max": 1000.0, "log": True}
 STUDY = {"protocol": "given_n", "users": 30, "given": [2], "trials": 4, "cores": 1}
@@ -144,3 +145,33 @@ def test_ease_runs_its_trials_on_fewer_items_than_its_last_fit(monkeypatch):
     monkeypatch.setattr(Ease, "fit", lambda it, data: caps.append(it.max_items) or fit(it, data))
     firstrate.evaluate(audiences(), methods=["ease"], max_model_items=5000, **STUDY)
     assert set(caps[:-1]) == {3000} and caps[-1] == 5000
+
+
+@pytest.mark.parametrize(("best", "reached"), [(64, range(32, 129)), (900, range(500, 1025))])
+def test_a_search_leaves_the_usual_range_only_to_follow_its_best_value(best, reached):
+    tried = []
+
+    def merit(params):
+        tried.append(params["factors"])
+        return -abs(np.log(params["factors"] / best))
+
+    space = {"factors": {"min": 8, "max": 256, "log": True, "limits": [1, 1024]}}
+    [choice] = search("als", space, 20, merit, 0)
+    assert choice.value in reached and max(tried[:9]) <= 256
+
+
+def test_each_fold_is_tuned_and_fitted_with_its_own_seed():
+    seeds = set()
+
+    class Noisy:
+        def __init__(self, random_state=None):
+            self.random_state = random_state
+
+        def fit(self, training):
+            seeds.add(self.random_state)
+
+        def score(self, profile):
+            return None
+
+    firstrate.evaluate(made_up_data(), "arrivals", [Noisy], folds=3, given=[2])
+    assert len(seeds) == 3

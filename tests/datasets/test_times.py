@@ -2,6 +2,7 @@ from collections import defaultdict
 from datetime import UTC, date, datetime
 from statistics import mean
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -84,9 +85,39 @@ def test_data_with_unusable_times_loads_without_them(tmp_path, times, message):
     assert message in data.card["times_problem"]
 
 
-def test_a_few_rows_without_a_time_count_as_the_last(tmp_path):
+def test_a_few_rows_without_a_time_are_counted_and_left_out_of_a_replay(tmp_path):
     data = read(tmp_path, ["", *range(1, 200)])
-    assert (data.times[0], data.card["times"]["missing"]) == (199, 1)
+    assert (data.card["times"]["missing"], len(data.times), len(data.dated().times)) == (
+        1,
+        200,
+        199,
+    )
+    assert "1 rows have no usable time" in data.card["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "strays"),
+    [
+        ("%Y-%m-%d", ["2099-01-01", "1970-01-01", "0000-00-00"]),
+        ("%Y-%m-%d", ["2025-06-01"]),
+        ("%Y%m%d", ["99991231", "0"]),
+        ("%s", ["0"] * 40),
+    ],
+)
+def test_stray_times_move_no_range(tmp_path, spelling, strays):
+    days = pd.date_range("2024-01-01 12:00", periods=100).repeat(3)
+    data = read(tmp_path, [*strays, *(day.to_pydatetime().strftime(spelling) for day in days)])
+    span = data.card["times"]
+    assert (span["first"][:10], span["last"][:10]) == ("2024-01-01", "2024-04-09")
+    assert span["missing"] == len(strays)
+    assert "dated far from all the others" in data.card["notes"][0]
+
+
+def test_a_slow_start_and_a_pause_hold_no_strays(tmp_path):
+    days = [0, 9, 15, *range(20, 120), *range(150, 400), 440]
+    assert not read(tmp_path, [1_700_000_000 + 86_400 * day for day in days]).card["times"][
+        "missing"
+    ]
 
 
 ROW = st.tuples(st.sampled_from("abc"), st.sampled_from("xy"), st.integers(1, 3), st.integers(1, 4))

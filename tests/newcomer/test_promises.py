@@ -121,9 +121,9 @@ def test_the_rankers_learn_only_from_users_whom_the_experts_never_saw(monkeypatc
         seen.append(set(training.users))
         return fit(training, cap)
 
-    def judge(experts, cases, users):
+    def judge(experts, cases, *others):
         judged.append(bool(len(cases.users)) and seen[-1].isdisjoint(cases.users))
-        return lists(experts, cases, users)
+        return lists(experts, cases, *others)
 
     monkeypatch.setattr(lessons, "Experts", experts)
     monkeypatch.setattr(lessons, "_lists", judge)

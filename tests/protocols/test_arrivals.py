@@ -6,6 +6,7 @@ import pytest
 
 import firstrate
 from firstrate import InputError
+from firstrate.collaborative.profile import Profiles
 from firstrate.methods.registry import METHODS
 from tests.project import made_up_data, made_up_tables
 
@@ -65,8 +66,9 @@ def test_a_fixed_test_set_compares_like_with_like():
     assert result.summary.query("metric == 'recall@2'")["mean"].tolist() == [0.75] * 3
 
 
-def test_ratings_are_shown_as_they_stood():
+def test_ratings_are_shown_as_they_stood(monkeypatch):
     seen = set()
+    monkeypatch.setattr(Profiles, "without", lambda self, rare: self)  # Every item here is rare.
 
     class Spy:
         def fit(self, training):

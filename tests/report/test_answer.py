@@ -2,14 +2,16 @@ import pytest
 
 from benchmarks.made_up_results import AWKWARD, make_results
 from firstrate.analysis.scores import Scores
-from firstrate.report.answer import answer_lines
+from firstrate.report.answer import Findings, as_lines, full_answer
 
 
 @pytest.fixture
 def answer(tmp_path):
     def lines(methods, protocol="arrivals", sizes=(0, 2, 10), **options):
         results = make_results(tmp_path, methods, protocol=protocol, sizes=sizes, **options)
-        return [line.strip() for line in answer_lines(Scores(results))[1:]]
+        scores = Scores(results)
+        found = full_answer(Findings(scores, scores.study.main_variant))
+        return [line.strip() for line in as_lines("study", found)[1:]]
 
     return lines
 

@@ -99,7 +99,7 @@ def test_the_served_list_is_the_evaluated_one(served, case):
     for answers, evaluated in lists:
         scores = model.recommend(answers, 40).set_index("item")["score"]
         # Equal scores may stand in another order, so items are compared through their scores.
-        np.testing.assert_allclose(scores[:20], evaluated["prediction"], rtol=1e-6)
+        np.testing.assert_allclose(scores[: len(evaluated)], evaluated["prediction"], rtol=1e-6)
         np.testing.assert_allclose(scores[evaluated["item"]], evaluated["prediction"], rtol=1e-6)
 
 

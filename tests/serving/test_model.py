@@ -218,3 +218,27 @@ def test_a_reason_names_only_an_item_that_lifts_this_one(data):
     assert not listed.iloc[-1].startswith("Popular")
     assert not listed.drop("39").str.contains("you").any()
     assert "liked" not in model.recommend({"0": 1}, 1, why=True)["why"][0]
+
+
+@pytest.mark.parametrize("method", ["knn_cosine", "knn"])
+def test_a_short_list_is_filled_from_the_visitors(data, method):
+    entry = {"class": method, "params": {"neighbors": 1}} if method == "knn_cosine" else method
+    model = firstrate.fit(entry, data, trials=0, knn={"neighbors": 1})
+    listed, visitors = model.recommend({"10": 10, "11": 2}, 40), items(model.recommend(n=40))
+    filled = items(listed[listed["score"] == 0])
+    assert len(listed) == 38 and listed["score"].is_monotonic_decreasing
+    assert filled and filled == [item for item in visitors if item in filled]
+    genres = film_items().set_index("item")["genres"]
+    assert genres[items(model.recommend(["10"], 40, have="Love"))].tolist().count("Love|Old") == 6
+
+
+@pytest.mark.parametrize("method", ["trending", "newcomer"])
+@pytest.mark.parametrize("time", [4_070_908_800, 0, None])
+def test_a_stray_or_missing_time_moves_no_list(data, method, time):
+    ratings = film_ratings()
+    odd_rows = ratings.iloc[[0, 500, 900]].assign(user=["user-119", "x", "y"], timestamp=time)
+    messy = load_films(pd.concat([ratings, odd_rows.assign(item="new", rating=10)]))
+    clean, moved = (firstrate.fit(method, one, trials=3, ask=[]) for one in (data, messy))
+    assert moved.chosen == clean.chosen
+    for answers in ({}, SPACE_FAN):
+        pd.testing.assert_frame_equal(moved.recommend(answers), clean.recommend(answers))

@@ -147,27 +147,3 @@ def test_the_command_needs_trust_for_a_configs_own_method(firstrate):
         "Film 9 "
         in firstrate("recommend", "me.csv", source=("--model", "own.model", "--trust")).stdout
     )
-
-
-def test_without_a_method_the_command_fits_a_current_winner(firstrate, films):
-    for name in ("ratings.csv", "items.csv"):
-        Path(name).write_bytes((films / name).read_bytes())
-    datasets = (films / "config.yaml").read_text().partition("methods:")[0]
-    studies = """studies:
-  paper: {protocol: given_n, dataset: films, users: 10, methods: [popular]}
-  real: {protocol: arrivals, dataset: films, folds: 1, trials: 0, methods: [popular, knn_cosine]}
-"""
-
-    def fitted():
-        said = firstrate("fit", "--output", "films.model", source=()).stdout
-        model = package.load_model("films.model")
-        assert f"fits {model.method}" in said
-        return model.method, model.about["protocol"]
-
-    Path("config.yaml").write_text(datasets + studies)
-    run = "from firstrate.cli.main import main; main()"
-    words = "run", "--cores", "1", "results/real/study.json"
-    subprocess.run([sys.executable, "-c", run, *words], check=True, capture_output=True)
-    assert fitted() == ("knn_cosine", "arrivals")
-    Path("config.yaml").write_text(datasets + studies.replace("folds: 1", "folds: 2"))
-    assert fitted() == ("newcomer", "arrivals")

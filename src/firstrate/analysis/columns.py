@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from firstrate.analysis.statistics import Floats
+from firstrate.analysis.statistics import Floats, average
 
 _TEXT_AXES = ["variant", "metric", "method", "user"]
 
@@ -51,21 +51,31 @@ def locator(axis: Iterable[str]) -> Callable[[pa.DictionaryArray], NDArray[np.in
     return locate
 
 
-def read_user_means(scores_file: Path, axes: Axes) -> Floats:
-    """The scores along `axes` with the folds averaged, and NaN where a user has none."""
-    shape = [len(axis) for axis in axes]
+def read_user_means(scores_file: Path, axes: Axes, repeats: int) -> Floats:
+    """The scores along `axes` with the folds averaged, and NaN where a user has none.
+
+    With `repeats` above 1, the last axis has all the users once for each repeat.
+    """
+    *leading, users = (len(axis) for axis in axes)
+    shape = [*leading, repeats, users]
     totals = np.zeros(np.prod(shape))
     folds = np.zeros(len(totals), np.uint32)
     size_places = np.full(axes.size[-1] + 1, -1)
     size_places[axes.size] = np.arange(len(axes.size))
     locators = {name: locator(getattr(axes, name)) for name in _TEXT_AXES}
-    for batch in read_batches(scores_file, _TEXT_AXES, ["size", "value"]):
-        places = [locate(batch[name]) for name, locate in locators.items()]
-        places.insert(Axes._fields.index("size"), size_places.take(as_array(batch["size"])))
+    numbers = ["size", "value", "repeat"] if repeats > 1 else ["size", "value"]
+    for batch in read_batches(scores_file, _TEXT_AXES, numbers):
+        variant, metric, method, user = (locate(batch[name]) for name, locate in locators.items())
+        size = size_places.take(as_array(batch["size"]))
+        repeat = as_array(batch["repeat"]) if repeats > 1 else np.zeros_like(user)
         # This refuses a row that is not on the axes, rather than mislabel it.
-        cells = np.ravel_multi_index(places, shape)
+        cells = np.ravel_multi_index([variant, metric, size, method, repeat, user], shape)
         np.add.at(totals, cells, as_array(batch["value"]))
         np.add.at(folds, cells, np.uint32(1))
     with np.errstate(invalid="ignore"):
         totals /= folds
-    return totals.reshape(shape)
+    means = totals.reshape(shape)
+    if repeats > 1:
+        # A user who could not be scored in some repeat must not count for less.
+        means = np.where(np.isnan(means), average(means, axis=-2)[..., None, :], means)
+    return means.reshape([*leading, repeats * users])

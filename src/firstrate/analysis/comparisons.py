@@ -31,11 +31,15 @@ def compare(scores: Scores, variant: str, metric: str, baseline: str) -> Tests:
     block = scores.block(variant, metric)
     place = scores.methods.index(baseline)
     reference = block[:, [place]]
-    paired = Sample.of(block - reference)
+    fits = scores.fits(variant)
+    paired = Sample.of(block - reference, fits)
     p = paired.p()
     p_holm = np.insert(holm(np.delete(p, place, axis=1)), place, 1.0, axis=1)
     one_sided = scores.study.about["paper_test"] == "one-sided"
-    p_paper = paired.p_better(scores.study.metrics[metric].direction) if one_sided else p
+    # The papers' tests take the users as independent.
+    ours, theirs = fits.user_means(block), fits.user_means(reference)
+    as_published, direction = Sample.of(ours - theirs), scores.study.metrics[metric].direction
+    p_paper = as_published.p_better(direction) if one_sided else as_published.p()
     return Tests(
         paired.mean,
         p,
@@ -44,7 +48,7 @@ def compare(scores: Scores, variant: str, metric: str, baseline: str) -> Tests:
         paired.effect_size(),
         paired.users,
         p_paper,
-        *unpaired(Sample.of(block), Sample.of(reference)),
+        *unpaired(Sample.of(ours), Sample.of(theirs)),
     )
 
 

@@ -12,6 +12,7 @@ from firstrate.analysis.statistics import Floats, average, ranks
 class Gaps(NamedTuple):
     methods: list[str]
     """By mean rank."""
+    variants: list[str]
     datasets: list[str]
     ranks: NDArray[Any]
     shares: Floats
@@ -29,4 +30,6 @@ def gaps_to_best(scores: Scores) -> Gaps:
     shares = (merit - best) / np.where(scale > 0, scale, np.nan)[:, None]
     order = np.lexsort([-np.nansum(average(shares), axis=1), places.sum(axis=1)])
     datasets = [study.data(variant)["dataset"] for variant in variants]
-    return Gaps([scores.methods[n] for n in order], datasets, places[order], shares[order])
+    return Gaps(
+        [scores.methods[n] for n in order], variants, datasets, places[order], shares[order]
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, Estimate, Floats, Sample, holm
+from firstrate.analysis.statistics import ALPHA, Estimate, Fits, Floats, Sample, holm
 
 
 class Standing(NamedTuple):
@@ -34,23 +34,24 @@ class Standing(NamedTuple):
         return "unknown" if not self.margin.interval else "tied" if self.tied else "clear"
 
 
-def contenders(merit: Floats) -> tuple[list[int], list[int]]:
+def contenders(merit: Floats, fits: Fits) -> tuple[list[int], list[int]]:
     """The rows of methods x users from highest to lowest, and those tied with the first.
 
     The leader is chosen after the fact, so its tests against all its rivals are one family for
     Holm's correction. Hopeless rivals fall first, and so do not blunt the test of close ones.
     """
     order = np.argsort(-Sample.of(merit).mean.round(12), kind="stable")
-    p = Sample.of(merit[order[0]] - merit[order[1:]]).p()
+    p = Sample.of(merit[order[0]] - merit[order[1:]], fits).p()
     return order.tolist(), order[1:][holm(p) >= ALPHA].tolist()
 
 
-def contest(names: Sequence[str], values: Floats, direction: int) -> Standing:
+def contest(names: Sequence[str], values: Floats, direction: int, fits: Fits) -> Standing:
     """`values` has a row of users' scores for each name."""
-    order, tied = contenders(direction * values)
+    order, tied = contenders(direction * values, fits)
     best = values[order[0]]
-    margin = Estimate.of(direction * (best - values[order[1]])) if order[1:] else None
-    return Standing([names[n] for n in order], Estimate.of(best), margin, [names[n] for n in tied])
+    margin = Estimate.of(direction * (best - values[order[1]]), fits) if order[1:] else None
+    ranking = [names[row] for row in order]
+    return Standing(ranking, Estimate.of(best, fits), margin, [names[row] for row in tied])
 
 
 def standing(
@@ -59,13 +60,13 @@ def standing(
     """The methods at one size, or on average over all."""
     methods = among or scores.methods
     values = scores.at(variant, size)[[scores.methods.index(method) for method in methods]]
-    return contest(methods, values, scores.study.main_metric.direction)
+    return contest(methods, values, scores.study.main_metric.direction, scores.fits(variant))
 
 
 def lead(scores: Scores, variant: str, method: str, rival: str) -> Estimate:
     """How much better a method is than a rival, on average over all sizes."""
     ours, theirs = (scores.pooled(variant, name, scores.sizes) for name in (method, rival))
-    return Estimate.of(scores.study.main_metric.direction * (ours - theirs))
+    return Estimate.of(scores.study.main_metric.direction * (ours - theirs), scores.fits(variant))
 
 
 def beating_plain_lists(scores: Scores, variant: str, size: int | None = None) -> list[str]:
@@ -76,6 +77,6 @@ def beating_plain_lists(scores: Scores, variant: str, size: int | None = None) -
     )
     merit = scores.study.main_metric.direction * scores.at(variant, size)
     places = [scores.methods.index(method) for method in methods]
-    gains = Sample.of(merit[places] - merit[scores.methods.index(rival)])
+    gains = scores.sample(variant, merit[places] - merit[scores.methods.index(rival)])
     shown = (holm(gains.p()) < ALPHA) & (gains.mean > 0)
     return [methods[n] for n in np.argsort(-gains.mean, kind="stable") if shown[n]]

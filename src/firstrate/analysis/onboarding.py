@@ -52,7 +52,7 @@ def strategy_standing(scores: Scores, variant: str) -> tuple[str, Standing]:
     sign = study.main_metric.direction
     merit = dict(zip(scores.methods, (sign * average(values)).max(axis=0), strict=True))
     best = max(study.personal or scores.methods, key=merit.__getitem__)
-    return best, contest(rivals, values[:, scores.methods.index(best)], sign)
+    return best, contest(rivals, values[:, scores.methods.index(best)], sign, scores.fits(variant))
 
 
 def _merit(scores: Scores, variant: str, method: str) -> dict[int, Floats]:
@@ -62,8 +62,8 @@ def _merit(scores: Scores, variant: str, method: str) -> dict[int, Floats]:
 
 def gains(scores: Scores, variant: str, method: str) -> dict[tuple[int, int], Estimate]:
     """The improvement a question, between each two neighbouring counts."""
-    merit = _merit(scores, variant, method)
-    return {(a, b): Estimate.of((merit[b] - merit[a]) / (b - a)) for a, b in pairwise(merit)}
+    merit, fits = _merit(scores, variant, method), scores.fits(variant)
+    return {(a, b): Estimate.of((merit[b] - merit[a]) / (b - a), fits) for a, b in pairwise(merit)}
 
 
 def enough_questions(scores: Scores, variant: str, method: str) -> int:
@@ -72,7 +72,8 @@ def enough_questions(scores: Scores, variant: str, method: str) -> int:
     *sizes, largest = merit
     for size in sizes:
         further = Sample.of(
-            np.array([(merit[n] - merit[size]) / (n - size) for n in merit if n > size])
+            np.array([(merit[n] - merit[size]) / (n - size) for n in merit if n > size]),
+            scores.fits(variant),
         )
         large = further.mean > WORTH_ASKING * abs(average(merit[size]))
         if not (large & (holm(further.p()) < ALPHA)).any():

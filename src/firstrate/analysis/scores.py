@@ -1,17 +1,22 @@
-"""A study's scores as one array, with folds and repeats averaged: the unit is the user."""
+"""A study's scores as one array, with a column for each user."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from firstrate.analysis.columns import Axes, read_columns, read_user_means
-from firstrate.analysis.statistics import Floats, average
+from firstrate.analysis.statistics import Fits, Floats, Sample, average
 from firstrate.analysis.study import Study
 
 
 class Scores:
-    """`values[variant, metric, size, method, user]` is NaN where a user has no score."""
+    """`values[variant, metric, size, method, user]` is NaN where a user has no score.
+
+    A user's folds and repeats are averaged. But where repeats are all that varies the fits, each
+    has its own copy of the users' columns, as `Fits` describes.
+    """
 
     def __init__(self, results: Path) -> None:
         self.study = Study(results)
@@ -23,7 +28,22 @@ class Scores:
         self.sizes: list[int] = sorted(self.study.facts["sizes"])
         self.metrics = list(self.study.metrics)
         axes = Axes(self.variants, self.metrics, self.sizes, self.methods, self.users)
-        self.values = read_user_means(results / "scores.parquet", axes)
+        repeats = self.study.setting("repeats") if self.study.fits_vary_by == "repeat" else 1
+        self._repeats: int = repeats
+        self.values = read_user_means(results / "scores.parquet", axes, repeats)
+
+    def fits(self, variant: str) -> Fits:
+        """Which fit served each of a variant's users."""
+        has_folds = self.study.fits_vary_by == "fold" and "fold" in self.user_facts
+        return Fits(self.user_column(variant, "fold") if has_folds else None, self._repeats)
+
+    def sample(self, variant: str, values: Floats) -> Sample:
+        """For intervals and tests of a variant's scores, or of differences between them."""
+        return Sample.of(values, self.fits(variant))
+
+    def count_users(self, chosen: Any) -> Any:
+        """How many users a mask over the columns chooses."""
+        return chosen.sum(axis=-1) // self._repeats
 
     def block(self, variant: str, metric: str | None = None) -> Floats:
         """Sizes x methods x users, for the study's main metric unless another is named."""
@@ -42,9 +62,10 @@ class Scores:
         return {user: row for row, user in enumerate(users) if datasets[row] == dataset}
 
     def user_column(self, variant: str, name: str) -> Floats:
-        """A column of `users.parquet` along `users`, with NaN for another data set's."""
+        """A column of `users.parquet` for each column of scores, or NaN for another data set's."""
         rows, column = self.user_rows(variant), self.user_facts[name]
-        return np.array([column[rows[u]] if u in rows else None for u in self.users], float)
+        found = [column[rows[user]] if user in rows else None for user in self.users]
+        return np.tile(np.array(found, float), self._repeats)
 
     def pooled(
         self, variant: str, method: str, sizes: Iterable[int], metric: str | None = None

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from firstrate.errors import InputError
 from firstrate.files import read_json
@@ -103,6 +103,16 @@ class Study:
     @property
     def baselines(self) -> list[str]:
         return self.facts["baselines"]
+
+    @property
+    def fits_vary_by(self) -> Literal["fold", "repeat"] | None:
+        """What tells the fits apart, if there are several that each serve many users.
+
+        A method that predicts ratings is fitted to each user alone, so users share no fit.
+        """
+        if self.makes_lists and self.setting("folds") > 1:
+            return "fold"
+        return "repeat" if self.makes_lists and (self.setting("repeats") or 1) > 1 else None
 
     @property
     def attribute_kind(self) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import Sample
 from firstrate.safe_csv import write_csv
 
 COLUMNS = ["variant", "size", "method", "metric", "mean", "ci_low", "ci_high", "users"]
@@ -20,7 +19,7 @@ def write_summary(results: Path) -> None:
 
 def _rows(scores: Scores) -> Iterator[list[Any]]:
     for variant, metric in product(scores.variants, scores.study.metrics.values()):
-        sample = Sample.of(scores.block(variant, metric.name))
+        sample = scores.sample(variant, scores.block(variant, metric.name))
         low, high = sample.interval()
         # One user says nothing about the others: the interval is every possible value.
         low = np.where(sample.users > 1, low, metric.low)

@@ -61,9 +61,10 @@ def _histories(training: "Training", items: Columns) -> tuple[Floats, Floats]:
     if len(users) > MOST_USERS:
         keys = name_keys(training.seed, "users behind questions", training.users[users])
         users = users[np.argsort(keys)[:MOST_USERS]]
-    # All other items share a last column.
+    # All other items, and the rare ones, share a last column.
     places = np.full(len(training.items), len(items))
     places[items] = np.arange(len(items))
+    places[training.is_rare] = len(items)
     ratings = np.full((len(users), len(items) + 1), np.nan)
     for row, first, end in zip(ratings, start[users], start[users + 1], strict=True):
         row[places[columns[first:end]]] = levels[codes[first:end]]

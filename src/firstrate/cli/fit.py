@@ -20,7 +20,8 @@ def fit(
     method: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="Any method. Default: the finished study's winner, or newcomer."
+            metavar="NAME",
+            help="Any method. Default: the study's last verdict, or else the one in FILE.",
         ),
     ] = None,
     study: Annotated[
@@ -42,7 +43,7 @@ def fit(
     file = find_config(config or ("config.yaml" if Path("config.yaml").is_file() else "demo"))
     configured = Configured(load_experiment(file), str(file.resolve()), dataset, note, study)
     if method is None:
-        method, reason = configured.winner()
+        method, reason = configured.default_method(output)
         show_lines([reason])
     model = configured.fit(method, ask or ())
     model.save(output)

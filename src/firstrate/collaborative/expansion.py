@@ -161,6 +161,8 @@ class ExpandedKNN(Recommender):
     `expression` that is not one of the paper's four.
     """
 
+    holds_histories = True
+
     def __init__(
         self,
         expression: Expression | None,

@@ -12,7 +12,16 @@ from firstrate.datasets.data import Revisions
 from firstrate.files import atomic, read_json, write_json
 from firstrate.scale import Scale
 
-_PLAIN = ("scale", "relevant", "seed", "attribute_names", "is_events", "now", "min_item_ratings")
+_PLAIN: tuple[str, ...] = (
+    "scale",
+    "relevant",
+    "seed",
+    "attribute_names",
+    "is_events",
+    "now",
+    "min_item_ratings",
+)
+_PLAIN += ("min_raters", "fold")
 _TEXTS = ("users", "items", "titles")
 _ARRAYS = ("attributes", "listed", "times")
 _GROUPS: dict[str, Any] = {"rows": Rows, "revisions": Revisions}

@@ -57,6 +57,9 @@ class ItemSets(NamedTuple):
         start = self.start[first : end + 1]
         return ItemSets(start - start[0], self.items[self.entries(users)])
 
+    def keeping(self, entries: NDArray[np.bool_]) -> "ItemSets":
+        return ItemSets(np.append(0, np.cumsum(entries))[self.start], self.items[entries])
+
     def row(self, user: int) -> Columns:
         return self.items[self.start[user] : self.start[user + 1]]
 
@@ -93,6 +96,15 @@ class Profiles:
         for user in range(len(self)):
             ratings = self.ratings[start[user] : start[user + 1]]
             yield Profile(self.rated.row(user), ratings, self.unknown.row(user)).copy()
+
+    def without(self, items: NDArray[np.bool_]) -> "Profiles":
+        """The same users, as if they had said nothing about the items of a mask."""
+        rated, unknown = ~items[self.rated.items], ~items[self.unknown.items]
+        if rated.all() and unknown.all():
+            return self
+        return Profiles(
+            self.rated.keeping(rated), self.ratings[rated], self.unknown.keeping(unknown)
+        )
 
     def part(self, users: slice) -> "Profiles":
         ratings = self.ratings[self.rated.entries(users)]

@@ -13,8 +13,9 @@ from scipy.sparse import csr_array
 
 from firstrate.datasets.data import NO_REVISIONS, Data, Revisions, Texts, Times, as_written
 from firstrate.errors import InputError
+from firstrate.privacy import MIN_RATERS
 from firstrate.scale import Scale
-from firstrate.seeds import Keys, name_keys
+from firstrate.seeds import Keys, derive_seed, name_keys
 
 if TYPE_CHECKING:
     from firstrate.ranking.cases import Cases
@@ -55,6 +56,10 @@ class Training:
     """The moment of fitting, which no time exceeds."""
     revisions: Revisions = NO_REVISIONS
     min_item_ratings: int = 1
+    min_raters: int = MIN_RATERS
+    """An item that fewer users have met is rare. The HOPE paper's study has no such rule."""
+    fold: int = 0
+    """Which of a study's folds or periods this is the training data of."""
     rehearsal: Mapping[str, Any] = field(default_factory=dict)
     """The study's `protocol`, and the settings of its `rehearse`."""
     folder: Path | None = None
@@ -79,6 +84,16 @@ class Training:
     def item_counts(self) -> NDArray[np.int64]:
         """How many ratings each item has."""
         return _count(self.rows.items, len(self.items))
+
+    @cached_property
+    def is_rare(self) -> Mask:
+        """For each item, whether too few users have met it to relate it to other items."""
+        return (self.item_counts < self.min_raters) & (self.min_raters > 1)
+
+    @property
+    def fit_seed(self) -> int:
+        """The seed for tuning and fitting. Each fold has its own, so that their luck differs."""
+        return derive_seed(self.seed, "fold", self.fold) if self.fold else self.seed
 
     @cached_property
     def item_keys(self) -> Keys:
@@ -173,8 +188,11 @@ class Training:
 
     @classmethod
     def of(cls, data: Data, relevant_rating: float | None, seed: int) -> "Training":
-        """All of a data set."""
+        """All of a data set. A rating without a time counts as one of the oldest."""
         user, item, value = data.ratings
+        times = data.times
+        if times is not None and np.isnan(times).any():
+            times = np.where(np.isnan(times), np.nanmin(times), times)
         start = np.searchsorted(user, np.arange(len(data.users) + 1, dtype=user.dtype))
         return cls(
             Rows(start, item.view(np.uint32), *_encode(value, data.revisions.value)),
@@ -188,8 +206,8 @@ class Training:
             data.attributes.names,
             data.listed,
             data.is_events,
-            data.times,
-            None if data.times is None else float(data.times.max()),
+            times,
+            None if times is None else float(times.max()),
             data.revisions,
             data.min_item_ratings,
         )

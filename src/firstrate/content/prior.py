@@ -20,11 +20,11 @@ from firstrate.content.inference.belief import GENEROSITY
 from firstrate.content.inference.liking import Floats, to_liking
 from firstrate.datasets.data import Data, Ratings
 from firstrate.files import atomic
+from firstrate.privacy import MIN_RATERS
 from firstrate.scale import Scale
 from firstrate.seeds import generator, name_keys
 
 # The mean of one rating is that rating, and the mean of two tells each rater the other's.
-MIN_RATERS = 3
 AUDIENCES = 12
 TASTE_FACTORS = 6
 # How far one user may depart from the crowd in their regard for acclaim, popularity and audience.

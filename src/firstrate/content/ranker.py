@@ -34,6 +34,8 @@ class ContentRanker(Recommender):
     Of other users it knows only each item's count, and the prior if the method takes one.
     """
 
+    relates_items_by_attributes = True
+
     def __init__(self, method: Method, among: int = WELL_KNOWN) -> None:
         self.method, self.among = method, among
 

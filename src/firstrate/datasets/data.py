@@ -72,7 +72,7 @@ class Data:
     scale: Scale
     ratings: Ratings
     times: Times | None = None
-    """When each of `ratings` was first given."""
+    """When each of `ratings` was first given, or NaN if that is not known."""
     revisions: Revisions = NO_REVISIONS
     is_events: bool = False
     is_numbered: bool = False
@@ -106,6 +106,27 @@ class Data:
             ratings=Ratings(rows[0][user], rows[1][item[kept]], value[kept]),
             times=None if self.times is None else self.times[kept],
             revisions=NO_REVISIONS,
+        )
+
+    def dated(self) -> "Data":
+        """Only the rows whose time is known, which are all that a replay in time can use."""
+        assert self.times is not None
+        entry, earlier_value, until = self.revisions
+        is_dated, was_revised_undated = ~np.isnan(self.times), np.isinf(until)
+        if is_dated.all() and not was_revised_undated.any():
+            return self
+        user, item, value = Ratings._make(column[is_dated] for column in self.ratings)
+        entry = np.cumsum(is_dated)[entry] - 1
+        value[entry[was_revised_undated]] = earlier_value[was_revised_undated]
+        kept_users = np.bincount(user, minlength=len(self.users)) > 0
+        return replace(
+            self,
+            users=self.users[kept_users],
+            ratings=Ratings((np.cumsum(kept_users, dtype=np.int32) - 1)[user], item, value),
+            times=self.times[is_dated],
+            revisions=Revisions._make(
+                column[~was_revised_undated] for column in (entry, earlier_value, until)
+            ),
         )
 
     def __repr__(self) -> str:

@@ -14,6 +14,7 @@ from firstrate.datasets import releases
 from firstrate.datasets.cleaning.collect import Collected, collect, scale_of
 from firstrate.datasets.cleaning.item_filters import select_items
 from firstrate.datasets.cleaning.repeats import AVERAGED
+from firstrate.datasets.cleaning.stray_times import Strays
 from firstrate.datasets.cleaning.writing import count_ratings, write_ratings
 from firstrate.datasets.features.descriptions import write_descriptions
 from firstrate.datasets.formats.source import Listing, Source
@@ -48,6 +49,7 @@ def prepare(
         _write_items(read, listing, scratch)
         merged, times_problem = write_ratings(read, dataset, scratch)
         rows, times = len(read.rows.user), _time_span(read, times_problem)
+        time_notes = _time_notes(times, read.strays)
         del read  # The counting needs the memory.
         counts = count_ratings(scratch, least := dataset.min_item_ratings, scale)
         changes.update(merged)
@@ -70,7 +72,7 @@ def prepare(
             "times_problem": times_problem or None,
             "changes": [{"count": n, "reason": reason} for reason, n in changes.items() if n],
             "tables": source.tables,
-            "notes": _notes(counts, merged[AVERAGED] / rows),
+            "notes": time_notes + _notes(counts, merged[AVERAGED] / rows),
             "checksums": _checksums([*inputs, *source.packaged]),
             "credit": source.credit,
             "terms": source.terms,
@@ -90,10 +92,25 @@ def _write_items(read: Collected, listing: Listing, folder: Path) -> None:
 def _time_span(read: Collected, problem: str) -> dict[str, Any] | None:
     if read.times is None or problem:
         return None
-    first, last = (
-        f"{np.datetime64(int(end.reduce(read.times)), 's')}Z" for end in (np.fmin, np.fmax)
-    )
-    return {"first": first, "last": last, "missing": int(np.isnan(read.times).sum())}
+    return {
+        "first": _spelled(np.fmin.reduce(read.times)),
+        "last": _spelled(np.fmax.reduce(read.times)),
+        "missing": int(np.isnan(read.times).sum()),
+    }
+
+
+def _spelled(time: float) -> str:
+    return f"{np.datetime64(int(time), 's')}Z"
+
+
+def _time_notes(span: dict[str, Any] | None, strays: Strays) -> list[str]:
+    if not span or not span["missing"]:
+        return []
+    note = f"{span['missing']:,} rows have no usable time, so a replay in time leaves them out."
+    if strays.rows:
+        examples = " and ".join(_spelled(time)[:-10] for time in strays.examples)
+        note += f" {strays.rows:,} rows were dated far from all the others, as on {examples}."
+    return [note]
 
 
 def _notes(counts: dict[str, Any], averaged_share: float) -> list[str]:

@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -14,7 +14,6 @@ from tqdm.auto import tqdm
 
 from firstrate.analysis.comparisons import write_tests
 from firstrate.analysis.summary import write_summary
-from firstrate.cores import LENT_CORES
 from firstrate.datasets.data import Data
 from firstrate.experiment.execution.describing import Sources, write_description
 from firstrate.experiment.execution.gathering import read_cells, write_predictions, write_scores
@@ -23,6 +22,7 @@ from firstrate.experiment.studies import ResolvedStudy
 from firstrate.files import write_parquet
 from firstrate.methods.building import load_class
 from firstrate.protocols.protocol import Step, described_steps
+from firstrate.running_step import LENT_CORES, ON_PROGRESS
 
 # The bar appears only when the work takes longer than this many seconds.
 PATIENCE = 2
@@ -40,7 +40,7 @@ class Runner:
         self._readers: Counter[str] = Counter()
         self._results: dict[str, Any] = dict(datasets)
         self._locks: dict[str, Lock] = {}
-        self._counting = Lock()
+        self._counting, self._stopped = Lock(), Event()
 
     def add(self, step: Step, dataset: str) -> str:
         """The key under which `run` gives this step's result."""
@@ -60,16 +60,39 @@ class Runner:
             if hasattr(os, "sched_getaffinity")
             else os.cpu_count() or 1
         )
-        total = sum(_weight(step) for step, _ in self._steps.values())
+        # The rounding of many small shares must not take the bar past its end.
+        total = 1e-6 + sum(_weight(step) for step, _ in self._steps.values())
         shape = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left"
-        self._bar = tqdm(total=total, desc=title, delay=PATIENCE, leave=False, bar_format=shape)
+        self._bar = tqdm(
+            total=total,
+            desc=title,
+            delay=PATIENCE,
+            miniters=0,
+            mininterval=0.5,
+            leave=False,
+            bar_format=shape,
+        )
         # irspack stops all other threads while it computes, so it gets every core.
         pool = ThreadPoolExecutor(cores, initializer=LENT_CORES.set, initargs=(cores,))
         with self._bar, threadpool_limits(1):
             try:
-                return dict(zip(wanted, pool.map(self._result, wanted), strict=True))
+                futures = {key: pool.submit(self._result, key) for key in wanted}
+                return {key: self._await(future) for key, future in futures.items()}
             finally:
+                self._stopped.set()
                 pool.shutdown(cancel_futures=True)
+
+    def _await(self, future: Future[Any]) -> Any:
+        """The bar's clock runs on while a long step reports nothing."""
+        while not wait([future], timeout=1).done:
+            self._advance(0)
+        return future.result()
+
+    def _advance(self, work: float) -> None:
+        if self._stopped.is_set():
+            raise CancelledError
+        with self._counting:
+            self._bar.update(work)
 
     def _register(self, step: Step, dataset: str) -> str:
         if step.rule == "data":
@@ -96,11 +119,18 @@ class Runner:
         inputs = {name: self._result(key) for name, key in keys.items()}
         is_own = any(it.role == "user" and not it.is_ours for it in step.methods.values())
         sizes = self._sizes if step.rule == "evaluate" else None
+        shares_done: list[float] = []
+
+        def advance(share: float) -> None:
+            shares_done.append(share)
+            self._advance(share * _weight(step))
+
+        ON_PROGRESS.set(advance)
         # OpenMP keeps a limit for each thread.
         with _USERS_CODE if is_own else nullcontext(), threadpool_limits(1, "openmp"):
             result = perform(step.work, step.settings, inputs, step.methods, sizes)
+        advance(1 - sum(shares_done))
         with self._counting:
-            self._bar.update(_weight(step))
             self._readers.subtract(keys.values())
             for key in keys.values():
                 if not self._readers[key] and key in self._steps:

@@ -32,7 +32,7 @@ def fit_model(
 ) -> Any:
     """With the method's `params` as they stand. `expanders` are an expansion's fitted parts."""
     check_needs(name, method, training)
-    seed = derive_seed(training.seed, "model", name)
+    seed = derive_seed(training.fit_seed, "model", name)
     # Adapters are loaded by name, so that editing one reruns only the methods that use it.
     if method.expression:
         expression = from_lists(method.expression)

@@ -27,7 +27,7 @@ class OwnModel(Recommender):
 
     def __init__(self, name: str, model: Any, training: Training) -> None:
         self.name, self.items, self.scale = name, training.items, training.scale
-        self._seed = derive_seed(training.seed, "call", name)
+        self._seed = derive_seed(training.fit_seed, "call", name)
         self._calls = [it for it in ("expand", "predict_ratings", "ask") if hasattr(model, it)]
         self._changes_itself = False
         try:

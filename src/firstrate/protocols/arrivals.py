@@ -1,6 +1,7 @@
 """Real newcomers, replayed in time: methods know only what came before each period."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -74,7 +75,7 @@ def _everything(data: Data, relevant_rating: float | None, seed: int) -> Trainin
             )
             + " Without times, use `protocol: given_n`."
         )
-    return Training.of(data, relevant_rating, seed)
+    return Training.of(data.dated(), relevant_rating, seed)
 
 
 def until_now(data: Data, relevant_rating: float | None, seed: int) -> Training:
@@ -90,7 +91,7 @@ def before_period(
             f"no item had {data.min_item_ratings} ratings before period {fold}, so there is "
             "nothing to train on. Lower `min_item_ratings` or `arrival_share`."
         )
-    return past
+    return replace(past, fold=fold)
 
 
 def _arrivals(source: Training, largest: int) -> tuple[NDArray[np.int64], Times]:

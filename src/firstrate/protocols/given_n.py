@@ -1,6 +1,7 @@
 """The HOPE paper's protocol: show N random ratings, and rank the catalogue for the rest."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -43,13 +44,14 @@ class GivenNSettings(HeldOutSettings):
 
 
 def held_out_steps(
-    study: HeldOutSettings, largest: int, draw: Draw, key: str = "given"
+    study: HeldOutSettings, largest: int, draw: Draw, key: str, min_raters: int
 ) -> tuple[Step, list[Step]]:
     """The split of users with more than `largest` ratings, and each fold's training set."""
     drawing = {"users": study.users, "folds": study.folds, "largest": largest, "key": key}
     drawing |= {"users_seed": draw.users_seed, "seed": draw.seed}
     split = Step("split", f"{__name__}:split_users", drawing, {"data": DATA})
     told = study.model_dump(include={"training_share", "relevant_rating"}) | {"seed": draw.seed}
+    told["min_raters"] = min_raters
     work, after = f"{__name__}:other_users", {"data": DATA, "split": split}
     return split, [
         Step("index", work, told | {"fold": fold}, after, {"fold": str(fold)})
@@ -68,7 +70,9 @@ def _ranking(variant: Variant) -> RankingSteps:
 
 
 def steps(variant: Variant, draw: Draw) -> Iterator[Step]:
-    split, trainings = held_out_steps(variant.settings, variant.settings.given[-1], draw)
+    study: GivenNSettings = variant.settings
+    # As in the paper, methods may use every shown item, however rare.
+    split, trainings = held_out_steps(study, study.given[-1], draw, "given", min_raters=1)
     for training in trainings:
         yield from _ranking(variant).evaluations(training, split, draw.repeat)
 
@@ -110,6 +114,7 @@ def other_users(
     training_share: float,
     relevant_rating: float | None,
     seed: int,
+    min_raters: int = 1,
 ) -> Training:
     """The others' ratings whose hash falls below the share, so a larger share only adds some."""
     everyone = all_users(data, relevant_rating, seed)
@@ -132,7 +137,7 @@ def other_users(
             f"a `training_share` of {training_share:g} leaves no ratings to train on. "
             "Raise it, or lower `users`."
         )
-    return everyone.keeping(kept)
+    return replace(everyone.keeping(kept), fold=fold, min_raters=min_raters)
 
 
 def cases(

@@ -13,6 +13,7 @@ from firstrate.config.study_keys import Sizes
 from firstrate.methods.fitting import fit_model
 from firstrate.methods.method import Method
 from firstrate.methods.registry import BEST_STRATEGY
+from firstrate.privacy import MIN_RATERS
 from firstrate.protocols.given_n import HeldOutSettings, held_out, held_out_steps, whole_step
 from firstrate.protocols.protocol import STRATEGY, Draw, Protocol, Step, Variant
 from firstrate.protocols.ranking_steps import RankingSteps, Rehearsals
@@ -49,7 +50,8 @@ def _ranking(variant: Variant) -> RankingSteps:
 
 def steps(variant: Variant, draw: Draw) -> Iterator[Step]:
     study: InterviewSettings = variant.settings
-    split, trainings = held_out_steps(study, _fewest_items(study.questions), draw, "questions")
+    largest = _fewest_items(study.questions)
+    split, trainings = held_out_steps(study, largest, draw, "questions", MIN_RATERS)
     ranking = _ranking(variant)
     for fold, training in enumerate(trainings):
         asked = Step(

@@ -16,6 +16,7 @@ from firstrate.methods.building import load_class
 from firstrate.methods.method import Method
 from firstrate.protocols.fitted import Choice
 from firstrate.protocols.search_space import Axis
+from firstrate.running_step import report_progress
 
 Setting = dict[str, Any]
 # The share of the trials that is spread over the whole space before any is aimed.
@@ -55,6 +56,7 @@ def search(
             break
         tried.append(planned[0])
         merits.append(_tried(name, merit, planned[0]))
+        report_progress(1 / (trials + 1))
     best, tells = tried[int(np.argmax(merits))], min(merits) < max(merits)
     return [Choice(key, best[key], tells and it.is_at_edge(best[key])) for key, it in axes.items()]
 
@@ -82,7 +84,7 @@ def _tried(name: str, merit: Callable[[Setting], float], setting: Setting) -> fl
 
 
 def _settings(axes: Mapping[str, Axis], places: Any) -> list[Setting]:
-    rows = places.clip(0, 1).tolist()
+    rows = places.tolist()
     return [{key: axes[key].value(at) for key, at in zip(axes, it, strict=True)} for it in rows]
 
 

@@ -11,6 +11,7 @@ from firstrate.collaborative.profile import ItemSets
 from firstrate.collaborative.training import Training
 from firstrate.jit import kernel
 from firstrate.metrics import Lists, Metric
+from firstrate.privacy import without_rare_items
 from firstrate.ranking.cases import Cases
 from firstrate.ranking.lists import (
     LAST_KEY,
@@ -76,7 +77,7 @@ class Judge:
         for users in user_batches(len(cases.users), len(self._training.items)):
             part = cases.part(users)
             start = perf_counter()
-            scores = model.score_many(part.shown)
+            scores = model.score_many(without_rare_items(part.shown, self._training.is_rare, model))
             seconds = np.full(len(scores), (perf_counter() - start) / len(scores))
             measured = self.measure(ScoreRows.dense(scores), part)
             yield {"user": part.users, "seconds": seconds} | measured

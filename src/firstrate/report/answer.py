@@ -10,7 +10,7 @@ from firstrate.analysis.leaders import Standing, beating_plain_lists, lead, stan
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.study import spans
 from firstrate.report import focus, grounds
-from firstrate.report.interview_answer import interview_answer
+from firstrate.report.interview_answer import interview_answer, interview_verdict
 from firstrate.report.wording import names, number, with_interval
 
 UNSCORED = "No user could be scored: none has a hidden item that they liked."
@@ -43,10 +43,19 @@ class Findings:
         contends = self.plain_list in [self.overall.leader, *self.overall.tied]
         return contends and not self.beating_plain_list()
 
+    @property
+    def recommended(self) -> str:
+        """The method that the verdict says to use."""
+        if self.study.shows("questions"):
+            return interview_verdict(self.scores, self.variant).method
+        return self.plain_list if self.plain_list and self.plain_list_holds else self.overall.leader
+
     def at(self, sizes: list[int]) -> str:
         return f"{self.study.size_symbol} = {spans(sizes)}"
 
     def headline(self) -> str:
+        if self.study.shows("questions") and self.variant == self.study.main_variant:
+            return interview_verdict(self.scores, self.variant).headline
         overall, leader = self.overall, f"`{self.overall.leader}`"
         if overall.verdict == "no rival":
             return f"{leader} is the only method."
@@ -168,8 +177,3 @@ def as_lines(name: str, answer: dict[str, Any], brief: bool = False) -> list[str
     items = [f"The first items to show: {'; '.join(answer['items'])}."] if answer["items"] else []
     body = [answer["headline"], *([] if brief else answer["details"] + items), *answer["elsewhere"]]
     return [f"Study “{name}”. {answer['setting']}", *(f"  {line}" for line in body)]
-
-
-def answer_lines(scores: Scores) -> list[str]:
-    """A study's answer in a few plain lines, for a terminal or a notebook."""
-    return as_lines(scores.study.name, full_answer(Findings(scores, scores.study.main_variant)))

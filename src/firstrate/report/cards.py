@@ -14,6 +14,7 @@ from firstrate.report.drawing.charts import frame, house_style, plain_ticks, sav
 from firstrate.report.drawing.colours import DATA
 from firstrate.report.tables.table import RATINGS, Column, Table
 from firstrate.report.tables.table_files import save_table
+from firstrate.report.wording import WITHHELD
 
 HEIGHT = 2.3
 LEFT = 0.98
@@ -21,7 +22,7 @@ MAX_TICKED_LEVELS = 11
 
 
 def write_card(card_json: Path, attributes_json: Path, folder: Path) -> None:
-    card, attributes = read_json(card_json), read_json(attributes_json)
+    card, attributes = _without_user_ids(read_json(card_json)), read_json(attributes_json)
     counts, users = np.array(sorted(card["ratings_per_user"])).T
     few, noun = users[counts < 10].sum(), _noun(card)
     tail = (
@@ -54,6 +55,16 @@ def write_card(card_json: Path, attributes_json: Path, folder: Path) -> None:
             "tables": tables,
         }
         write_json(scratch / "card.json", manifest)
+
+
+def _without_user_ids(card: dict[str, Any]) -> dict[str, Any]:
+    """A report gets passed around, so the first values of the users' column stay out of it."""
+    for table in card.get("tables", []):
+        users = [column["column"] for column in table["columns"] if column["role"] == "user"]
+        for column in table["columns"]:
+            if column["column"] in users:
+                column |= {"first": [WITHHELD], "names_users": True}
+    return card
 
 
 def _noun(card: dict[str, Any]) -> str:

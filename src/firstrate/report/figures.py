@@ -84,10 +84,10 @@ def _group_drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
     metric, methods = scores.study.main_metric, focus.featured(scores, variant, 5)
     for section, noun, caption, groups in user_groups(scores, variant):
         members = np.array(list(groups.values()))
-        series = [
-            line(method, np.where(members, scores.pooled(variant, method, scores.sizes), np.nan))
-            for method in methods
-        ]
+        series = []
+        for method in methods:
+            by_group = np.where(members, scores.pooled(variant, method, scores.sizes), np.nan)
+            series.append(line(method, scores.sample(variant, by_group)))
         figure = dots(list(groups), series, axis_title(metric))
         title = f"{metric.title} by {noun}"
         yield Drawing(f"by-{section}", section, title, f"{caption} {INTERVALS}", figure)

@@ -25,6 +25,7 @@ def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
         yield f"“Liked” means a rating of at least {data['relevant_rating']:g} out of {top:g}."
     if EMPTY in scores.metrics and scores.scored_sizes(variant):
         yield _empty_lists(scores, variant, leader)
+    yield _sources_of_chance(study)
     if study.setting("test", variant) == "later" and scores.sizes[1:]:
         yield (
             "An item that was shown is no longer there to find, so a score can fall as "
@@ -49,6 +50,23 @@ def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
         yield f"A tuned value lies at the edge of its range for {names(methods)}."
     if study.private and (data["attributes"] or {}).get("kind") == "genome":
         yield "The Tag Genome is partly learned from ratings, so private methods draw on them too."
+
+
+def _sources_of_chance(study: Study) -> str:
+    covered = "Intervals and tests cover which users happened to be evaluated"
+    if not study.makes_lists:
+        return f"{covered}. Each user has fits of their own, so their luck is covered too."
+    if study.fits_vary_by is None:
+        return (
+            f"{covered}, but not the luck of the one fit that served them all. With several "
+            "`folds`, they would."
+        )
+    kind = "period" if study.shows("periods") else study.fits_vary_by
+    count = counted(study.setting(f"{study.fits_vary_by}s"), kind)
+    return (
+        f"{covered}, and how results vary between the {count}, each of which has its own tuning "
+        "and fit. Few fits make wide intervals."
+    )
 
 
 def _liked_events(study: Study, dataset: str) -> str:

@@ -1,6 +1,6 @@
 """An interview study's answer: how to ask, what, and for how long."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from firstrate.analysis.leaders import beating_plain_lists, standing
 from firstrate.analysis.onboarding import (
@@ -16,23 +16,34 @@ from firstrate.report.wording import counted, listed, signed, with_interval
 MOST_ITEMS, MOST_STEPS = 10, 5
 
 
+class Verdict(NamedTuple):
+    method: str
+    headline: str
+
+
+def interview_verdict(scores: Scores, variant: str) -> Verdict:
+    study = scores.study
+    method, strategies = strategy_standing(scores, variant)
+    best = strategies.leader
+    has_rivals = study.plain and study.personal
+    sizes = scores.scored_sizes(best)
+    if has_rivals and not any(beating_plain_lists(scores, best, size) for size in sizes):
+        plain = standing(scores, best, among=study.plain).leader
+        found = f"Even with questions, no personal method beats the best plain list, `{plain}`."
+        return Verdict(plain, found)
+    if enough := enough_questions(scores, best, method):
+        strategy = study.setting("ask", best)
+        return Verdict(method, f"Ask {counted(enough, 'question')} by the strategy “{strategy}”.")
+    return Verdict(method, "Questions are not shown to be worth asking here.")
+
+
 def interview_answer(scores: Scores, variant: str) -> dict[str, Any]:
     study, title = scores.study, scores.study.main_metric.title
     method, found = strategy_standing(scores, variant)
     best, sizes = found.leader, scores.scored_sizes(found.leader)
     enough = enough_questions(scores, best, method)
     strategy = {rival: f"“{study.setting('ask', rival)}”" for rival in found.ranking}
-
-    headline = f"Ask {counted(enough, 'question')} by the strategy {strategy[best]}."
-    if not enough:
-        headline = "Questions are not shown to be worth asking here."
-    if (
-        study.plain
-        and study.personal
-        and not any(beating_plain_lists(scores, best, n) for n in sizes)
-    ):
-        plain = standing(scores, best, among=study.plain).leader
-        headline = f"Even with questions, no personal method beats the best plain list, `{plain}`."
+    headline = interview_verdict(scores, variant).headline
     details = []
     if found.margin and found.runner_up:
         rivals = listed([strategy[rival] for rival in found.tied])

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from firstrate.report.choices import choices
 from firstrate.report.markup import Glossary, environment, offered
 from firstrate.report.tables.protocol_tables import Side, side_by_side
 from firstrate.report.tables.table_files import save_table
+from firstrate.report.wording import WITHHELD
 
 RESULT_FILES = ("summary.csv", "tests.csv", "claims.json")
 ENDINGS = {"tables": ("csv", "tex"), "figures": ("pdf", "svg")}
@@ -86,11 +88,30 @@ def write_pages(
             render(pages, "card.html", f"pages/data-{name}.html", name=name, **card)
         render(pages, "claims.html", "pages/claims.html")
         render(pages, "glossary.html", "pages/glossary.html", methods=methods.values())
-        render(pages, "provenance.html", "pages/provenance.html", config=config)
+        render(
+            pages,
+            "provenance.html",
+            "pages/provenance.html",
+            config=_without_user_ids(config, cards),
+        )
         _copy_downloads(shown, cards, reports, pages)
         beside = {entry.name: list(_beside_others(entry, shown, pages)) for entry in shown}
     render(reports, "index.html", "index.html", beside=beside)
     write_text(reports / "answer.txt", "".join(f"{line}\n" for line in _answer_text(shown)))
+
+
+def _without_user_ids(config: dict[str, Any], cards: dict[str, Any]) -> dict[str, Any]:
+    """`keep` and `liked` may choose rows by their user."""
+    config = deepcopy(config)
+    for name, settings in config.get("datasets", {}).items():
+        tables = cards[name]["card"].get("tables", []) if name in cards else []
+        columns = [column for table in tables for column in table["columns"]]
+        for key in ("keep", "liked"):
+            tested = [column for column in columns if column["role"] == key]
+            for written, column in zip(settings.get(key, {}), tested, strict=False):
+                if column.get("names_users"):
+                    settings[key][written] = WITHHELD
+    return config
 
 
 def _answer_text(shown: list[StudyPages]) -> Iterator[str]:

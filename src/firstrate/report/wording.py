@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from firstrate.analysis.statistics import Estimate
 
+WITHHELD = "(user ids are not shown)"
+
 
 def signed(value: float, spec: str = ".4f") -> str:
     return f"{value:+z{spec}}".replace("-", "−")

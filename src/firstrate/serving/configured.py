@@ -52,26 +52,12 @@ class Configured:
         self._studies = sorted(ours, key=lambda it: list(PROTOCOLS).index(it.protocol.name))
         self._cache = Cache(f"{self._name}-{fingerprint(origin)}")
 
-    def winner(self) -> tuple[str, str]:
-        """The method to fit if none is named, and a sentence that says why."""
-        from firstrate.analysis.scores import Scores
-        from firstrate.experiment.planning.freshness import Freshness
-        from firstrate.experiment.planning.plan import Plan
-        from firstrate.report.answer import Findings
+    def default_method(self, output: Path) -> tuple[str, str]:
+        """The method to fit into `output` if none is named, and why."""
+        from firstrate.serving.choosing import choose_method
 
-        if not self._studies:
-            return DEFAULT_METHOD, f"No study uses this data set, so this fits {DEFAULT_METHOD}."
-        study, folder = self._studies[0], Path("results", self._studies[0].name)
-        jobs = Plan(self._experiment).studies[study.name].published if folder.is_dir() else []
-        if any(Freshness(Path).is_done(job) for job in jobs if job.rule == "describe"):
-            outcome = Findings(Scores(folder), str(self._label(study)))
-            if outcome.sizes:
-                leader, verdict = outcome.overall.leader, outcome.headline().replace("`", "")
-                return leader, f"This fits {leader}, which leads the study {study.name}. {verdict}"
-        return DEFAULT_METHOD, (
-            f"{folder} holds no current results, so this fits {DEFAULT_METHOD}. After "
-            "`firstrate run` it fits the study's winner."
-        )
+        studies = [study.name for study in self._studies]
+        return choose_method(studies, self._name, output, DEFAULT_METHOD)
 
     def fit(self, name: str, ask: Sequence[str] = (), protocol: str | None = None) -> Model:
         """`protocol` serves if no study suits the method. By default it follows from the data."""

@@ -82,7 +82,16 @@ def fit_final(
     params = fitted.method(variant.methods[name]).params
     chosen = {key: _plain(it) for key, it in params.items() if key not in fixed and it is not None}
     asking = {key: it.model for key, it in zip(strategies, askers, strict=True)}
-    return Model(name, catalogue, fitted.model, asking, about, chosen, variant.settings.novelty)
+    return Model(
+        name,
+        catalogue,
+        fitted.model,
+        asking,
+        about,
+        chosen,
+        variant.settings.novelty,
+        training.min_raters,
+    )
 
 
 def _for_lists(variant: Variant, data: Data) -> tuple[Protocol, Variant]:

@@ -2,21 +2,26 @@
 
 from collections.abc import Iterable
 from copy import copy
+from functools import cached_property
+from itertools import compress
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import ItemSets, Profiles
+from firstrate.collaborative.profile import Columns, ItemSets, Profile, Profiles
 from firstrate.content.ranker import ContentRanker
 from firstrate.errors import InputError
+from firstrate.methods.own import OwnModel
+from firstrate.privacy import without_rare_items
 from firstrate.ranking.lists import ScoreRows, Top, top_lists, user_batches
 from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.matching import People
 
 # The bar appears only when the work takes longer than this many seconds.
 PATIENCE = 2
+VISITOR = Profile(np.empty(0, np.int64), np.empty(0))
 
 
 class ListRules(NamedTuple):
@@ -54,7 +59,12 @@ class Lister:
     """One method's lists for some people, under one set of rules."""
 
     def __init__(
-        self, catalogue: Catalogue, recommender: Any, people: People, rules: ListRules
+        self,
+        catalogue: Catalogue,
+        recommender: Any,
+        people: People,
+        rules: ListRules,
+        min_raters: int,
     ) -> None:
         check_count("n", rules.length)
         if rules.among is not None:
@@ -63,7 +73,8 @@ class Lister:
         if not (isinstance(self._novelty, int | float | np.number) and 0 <= self._novelty <= 1):
             raise InputError(f"novelty runs from 0 to 1, so it cannot be {rules.novelty!r}.")
         self.catalogue, self.recommender = catalogue, recommender
-        self.profiles, self.hidden = as_profiles(catalogue, people)
+        profiles, self.hidden = as_profiles(catalogue, people)
+        self.profiles = without_rare_items(profiles, catalogue.counts < min_raters, recommender)
         self._length, self._among = min(rules.length, len(catalogue.items)), rules.among
         self._allowed = catalogue.having(rules.have, rules.lack)
         if isinstance(self.recommender, ContentRanker):
@@ -91,13 +102,55 @@ class Lister:
 
     def _top_of(self, users: slice) -> Top:
         hidden, catalogue = self.hidden.part(users), self.catalogue
-        scores = self.recommender.score_many(self.profiles.part(users))
+        scores = self.scores(self.profiles.part(users))
         if self._among or not self._allowed.all():
             scores = np.where(self.open_to(hidden), scores, np.nan)
         # With nothing shown to vary the keys by, equal scores go to the better known item.
         nothing = ItemSets(np.zeros_like(hidden.start), hidden.items[:0])
         keys, rows = catalogue.places.astype(np.uint64), ScoreRows.dense(scores)
-        return top_lists(rows, nothing, hidden, keys, self._length, self._novelty, catalogue.counts)
+        top = top_lists(rows, nothing, hidden, keys, self._length, self._novelty, catalogue.counts)
+        for person in np.flatnonzero(top.items[:, -1] < 0):
+            [is_open] = self.open_to(hidden.part(slice(person, person + 1)))
+            self._fill(top.items[person], top.scores[person], is_open)
+        return top
+
+    def _fill(
+        self, items: Columns, scores: NDArray[np.float64], is_open: NDArray[np.bool_]
+    ) -> None:
+        """Complete a short list from the visitor's, with scores that are no higher than its own."""
+        length = np.count_nonzero(items >= 0)
+        is_open[items[:length]] = False
+        more = self._visitors_list[is_open[self._visitors_list]][: len(items) - length]
+        added = slice(length, length + len(more))
+        items[added], scores[added] = more, scores[:length].min(initial=0)
+
+    def scores(self, profiles: Profiles) -> NDArray[np.floating]:
+        """Profiles x items."""
+        is_visitor = profiles.rated.sizes + profiles.unknown.sizes == 0
+        if not (is_visitor.any() and isinstance(self.recommender, OwnModel)):
+            return self.recommender.score_many(profiles)
+        scores = np.tile(self._visitors_scores, (len(profiles), 1))
+        if others := list(compress(profiles, ~is_visitor)):
+            scores[~is_visitor] = self.recommender.score_many(Profiles.of(others))
+        return scores
+
+    @cached_property
+    def _visitors_scores(self) -> NDArray[np.floating]:
+        """The scores for an empty profile, or the items' counts if the method gives none."""
+        try:
+            [scores] = self.recommender.score_many(Profiles.of([VISITOR]))
+        except Exception:
+            # A user's method need not accept an empty profile.
+            if not isinstance(self.recommender, OwnModel):
+                raise
+            scores = np.full(len(self._allowed), np.nan)
+        return self.catalogue.counts.astype(np.float64) if np.isnan(scores).all() else scores
+
+    @cached_property
+    def _visitors_list(self) -> Columns:
+        scores, order = self._visitors_scores, self.catalogue.most_rated
+        order = order[~np.isnan(scores[order])]
+        return order[np.argsort(-scores[order], kind="stable")]
 
     def open_to(self, hidden: ItemSets) -> NDArray[np.bool_]:
         """People x items: what may be on each list."""

@@ -32,6 +32,8 @@ class Model:
     chosen: dict[str, Any] = field(default_factory=dict)
     """The parameters that were given or tuned."""
     novelty: float = 0
+    min_raters: int = 0
+    """An item that fewer users have met says nothing about other items."""
 
     def recommend(
         self,
@@ -107,7 +109,7 @@ class Model:
     ) -> pd.DataFrame:
         """For people whose items are rows already. `user` is a person's place among them."""
         rules = rules._replace(novelty=self.novelty) if rules.novelty is None else rules
-        lister = Lister(self.catalogue, self.recommender, people, rules)
+        lister = Lister(self.catalogue, self.recommender, people, rules, self.min_raters)
         top = lister.top()
         user, place = np.nonzero(top.items >= 0)
         rows, ids = top.items[user, place], self.catalogue.items if item_ids is None else item_ids

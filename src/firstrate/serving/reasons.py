@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from firstrate.collaborative.profile import Columns, Profile, Profiles
 from firstrate.content.inference.liking import to_rating
-from firstrate.content.prior import MIN_RATERS
 from firstrate.content.ranker import ContentRanker
-from firstrate.methods.own import OwnModel
+from firstrate.privacy import MIN_RATERS
 from firstrate.serving.catalogue import Catalogue
-from firstrate.serving.listing import Lister
+from firstrate.serving.listing import VISITOR, Lister
 from firstrate.serving.text import listed
 from firstrate.serving.titles import short
 
@@ -27,7 +26,6 @@ TRIED_RATINGS = 12
 # This share of the items, from the most rated down, is popular.
 POPULAR_SHARE = 0.1
 NAMED_ATTRIBUTES = 2
-VISITOR = Profile(np.empty(0, np.int64), np.empty(0))
 
 
 def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
@@ -36,7 +34,7 @@ def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
     [profile], [is_open] = lister.profiles.part(own), lister.open_to(lister.hidden.part(own))
 
     def ranks(*profiles: Profile) -> NDArray[np.float64]:
-        return _ranks(catalogue, _scores(lister, profiles), is_open, rows)
+        return _ranks(catalogue, lister.scores(Profiles.of(profiles)), is_open, rows)
 
     [theirs], [visitors] = ranks(profile), ranks(VISITOR)
 
@@ -70,16 +68,6 @@ def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
 
 def _only(profile: Profile, kept: NDArray[np.bool_]) -> Profile:
     return profile._replace(items=profile.items[kept], ratings=profile.ratings[kept])
-
-
-def _scores(lister: Lister, profiles: tuple[Profile, ...]) -> Any:
-    try:
-        return lister.recommender.score_many(Profiles.of(profiles))
-    except Exception:
-        # A user's method need not accept an empty profile. Its visitor gets the most rated items.
-        if not isinstance(lister.recommender, OwnModel) or len(profiles[0].items):
-            raise
-        return [lister.catalogue.counts.astype(np.float64)]
 
 
 def _ranks(catalogue: Catalogue, scores: Any, is_open: NDArray[np.bool_], rows: Columns) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, Floats, Sample, average, ratio_interval
+from firstrate.analysis.statistics import ALPHA, Fits, Floats, Sample, average, ratio_interval
 from firstrate.analysis.study import Study, spans
 
 SUPPORTED, CONTRADICTED, INCONCLUSIVE = "supported", "contradicted", "inconclusive"
@@ -90,7 +90,9 @@ def judge(claim: Claim, scores: Scores, variant: str, metric: str, domain: str |
     found = [(c, _paired_scores(c, scores, variant)) for c in claim.comparisons]
     run = [(comparison, data) for comparison, data in found if data]
     one_sided = scores.study.about["paper_test"] == "one-sided"
-    measured = [_measure(c, *data, ALPHA / len(run), one_sided) for c, data in run]
+    measured = [
+        _measure(c, *data, scores.fits(variant), ALPHA / len(run), one_sided) for c, data in run
+    ]
     lacking = [comparison for comparison, data in found if not data]
     note = ""
     if lacking:
@@ -134,7 +136,8 @@ def _paired_scores(
     where = " against ".join(dict.fromkeys(map(spans, sizes)))
     facts: dict[str, Any] = {"metric": metric, "sizes": where, "pairs": pairs}
     facts["direction"] = scores.study.metrics[metric].direction
-    return (ours[both], theirs[both], facts) if both.any() else None
+    ours, theirs = np.where(both, [ours, theirs], np.nan)
+    return (ours, theirs, facts) if both.any() else None
 
 
 def _measure(
@@ -142,6 +145,7 @@ def _measure(
     ours: Floats,
     theirs: Floats,
     facts: dict[str, Any],
+    fits: Fits,
     alpha: float,
     one_sided: bool,
 ) -> dict[str, Any]:
@@ -149,11 +153,13 @@ def _measure(
     verdicts = []
     for bound, side in ((comparison.floor, 1), (comparison.ceiling, -1)):
         if bound is not None:
-            slack = Sample.of(side * (sign * (ours - theirs) - bound * theirs))
+            slack = Sample.of(side * (sign * (ours - theirs) - bound * theirs), fits)
             shown = SUPPORTED if slack.mean > 0 else CONTRADICTED
             verdicts.append(shown if slack.p() < alpha else INCONCLUSIVE)
-    paired = Sample.of(ours - theirs)
-    ratios = ratio_interval(ours, theirs, alpha)
+    paired = Sample.of(ours - theirs, fits)
+    ratios = ratio_interval(ours, theirs, fits, alpha)
+    ours, theirs = (fits.user_means(values) for values in (ours, theirs))
+    ours, theirs = ours[~np.isnan(ours)], theirs[~np.isnan(theirs)]
     paper_p, paper_verdict = _as_published(comparison, sign * (ours - theirs), theirs, one_sided)
     return facts | {
         "label": comparison.title or " against ".join(facts["pairs"][0]),

@@ -15,9 +15,10 @@ from firstrate.collaborative.baselines.feedback import (
     checked_number,
 )
 from firstrate.collaborative.training import Training
-from firstrate.cores import lent_cores
+from firstrate.running_step import lent_cores
 
 POWER_STEPS = 8
+MOST_FACTORS = 1024
 
 
 class ALS(FeedbackModel):
@@ -48,10 +49,20 @@ class ALS(FeedbackModel):
         self.random_state = random_state
 
     def search_space(self, training: Training) -> dict[str, Any]:
+        # More factors than the matrix has rows or columns add nothing.
+        rank = max(min(len(training.users), int((~training.is_rare).sum())), 16)
+        factors = {"min": 8, "max": min(rank, 256), "limits": [1, min(rank, MOST_FACTORS)]}
+        natural = "both" if rank <= MOST_FACTORS else "min"
         return super().search_space(training) | {
-            "factors": {"min": 8, "max": 256, "log": True},
-            "unobserved": {"min": 0.03, "max": 3.0, "log": True},
-            "penalty": {"min": 0.02, "max": 0.6, "log": True},
+            "factors": factors | {"log": True, "natural": natural},
+            "unobserved": {"min": 0.03, "max": 3.0, "log": True, "limits": [1e-4, 1e3]},
+            "penalty": {
+                "min": 0.02,
+                "max": 0.6,
+                "log": True,
+                "limits": [1e-4, 1.0],
+                "natural": "max",
+            },
         }
 
     def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:

@@ -40,16 +40,22 @@ class Ease(FeedbackModel):
         self, max_items: int = 6000, penalty: float = 1024, taper: float = 4, input: str = "graded"
     ) -> None:
         self.max_items = checked_count("max_items", max_items)
-        self.penalty = checked_number("penalty", penalty, 0.1)
+        self.penalty = checked_number("penalty", penalty, 0.01)
         self.taper = checked_number("taper", taper, 1)
         self.input = checked_input(input)
 
     def search_space(self, training: Training) -> dict[str, Any]:
         """Powers of 4, so that trials share their solutions. At the last, EASE counts pairs."""
+        penalties = [4**power for power in range(-3, 9)]
         return super().search_space(training) | {
-            "penalty": {"choices": [4**power for power in range(9)], "natural": "max"},
-            "taper": {"choices": [1, 4, 16], "natural": "min"},
+            "penalty": {"choices": penalties, "min": 1, "natural": "max"},
+            # At the last, any penalty falls to its floor in one step.
+            "taper": {"choices": [1, 4, 16, 256, 4**8], "max": 16, "natural": "both"},
         }
+
+    @property
+    def holds_histories(self) -> bool:
+        return getattr(self, "feedback_", None) is not None
 
     def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
         tapered = self.penalty / self.taper ** np.arange(len(SIZES))

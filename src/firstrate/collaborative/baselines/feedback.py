@@ -12,7 +12,7 @@ from firstrate.collaborative.profile import Columns, Profiles, Recommender
 from firstrate.collaborative.training import Training, batches
 from firstrate.errors import InputError, suggest
 from firstrate.jit import kernel
-from firstrate.seeds import name_keys
+from firstrate.seeds import Keys, name_keys, pair_keys
 
 Floats = NDArray[np.float32]
 INPUTS = ("graded", "liked", "rated")
@@ -37,11 +37,13 @@ class Feedback(NamedTuple):
 
 
 class FeedbackModel(Recommender):
-    """A subclass has `_learn` and `_predict`, and sees only the items that have any feedback."""
+    """A subclass has `_learn` and `_predict`, and sees only the items with enough feedback."""
 
     input: str
     max_items: int | None = None
     max_ratings: int | None = None
+    max_history: int | None = None
+    """A user with more items than this counts with a sample of them."""
 
     def search_space(self, training: Training) -> dict[str, Any]:
         varies = len(training.rows.levels) > 1
@@ -50,7 +52,7 @@ class FeedbackModel(Recommender):
 
     def fit(self, training: Training) -> Self:
         self.scale_, self.relevant_ = training.scale, training.relevant
-        key = training, self.input, self.max_items, self.max_ratings
+        key = training, self.input, self.max_items, self.max_ratings, self.max_history
         matrix, self.items_, self.popularity_ = shared(key, lambda: self._feedback(training))
         self.columns_ = np.full(len(training.items), -1)
         self.columns_[self.items_] = np.arange(len(self.items_))
@@ -89,8 +91,9 @@ class FeedbackModel(Recommender):
         start, rated, codes, levels = training.rows
         values = self._values(levels)
         counts = training.item_sums((values > 0)[codes])
-        items = np.lexsort((training.item_keys, -counts))[: np.count_nonzero(counts)]
-        items = items[: self.max_items]
+        # A rare item's weights would spell out the histories of the few who met it.
+        modelled = np.count_nonzero(counts >= training.min_raters)
+        items = np.lexsort((training.item_keys, -counts))[:modelled][: self.max_items]
         users = np.argsort(name_keys(training.seed, "feedback order", training.users))
         if self.max_ratings:
             ends = np.cumsum(np.diff(start)[users])
@@ -99,6 +102,9 @@ class FeedbackModel(Recommender):
         offsets = start.astype(np.int32 if start[-1] < 2**31 else np.int64)
         matrix = csr_array((values[codes], rated.view(np.int32), offsets), shape)[users][:, items]
         matrix.eliminate_zeros()
+        if self.max_history:
+            user_keys = name_keys(training.seed, "long histories", training.users[users])
+            _thin_long_rows(matrix, self.max_history, user_keys, training.item_keys[items])
         met = np.zeros(len(items), bool)
         for part in batches(matrix.nnz):
             met[matrix.indices[part]] = True
@@ -108,6 +114,15 @@ class FeedbackModel(Recommender):
         # Among equally liked items, the more rated comes first.
         likes = training.item_sums(training.liked) + 1 - 1 / (1 + training.item_counts)
         return Feedback(matrix, items[met], (likes / (1 + shape[0])).astype(np.float32))
+
+
+def _thin_long_rows(matrix: csr_array, length: int, row_keys: Keys, column_keys: Keys) -> None:
+    """Cut each row down to a seeded sample of `length` entries, in place."""
+    for row in np.flatnonzero(np.diff(matrix.indptr) > length):
+        first, end = matrix.indptr[row : row + 2]
+        draws = pair_keys(column_keys[matrix.indices[first:end]], row_keys[row])
+        matrix.data[first + np.argsort(draws)[length:]] = 0
+    matrix.eliminate_zeros()
 
 
 @kernel(nogil=True)

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array, csr_matrix
 
 from firstrate.collaborative.baselines.feedback import FeedbackModel, Floats, checked_input
 from firstrate.collaborative.training import Training
-from firstrate.cores import lent_cores
 from firstrate.errors import InputError
+from firstrate.running_step import lent_cores
 
 
 def check(source: Any) -> None:

@@ -1,10 +1,10 @@
-"""Item-kNN and RP3beta. irspack learns the links between items, and a profile adds up its own."""
+"""Item-kNN and RP3beta. Each item links to its closest, and a profile adds up its own links."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, csr_matrix
+from scipy.sparse import csr_array, diags_array
 
 from firstrate.collaborative.baselines.feedback import (
     MOST_RATINGS,
@@ -14,16 +14,20 @@ from firstrate.collaborative.baselines.feedback import (
     checked_input,
     checked_number,
 )
+from firstrate.collaborative.baselines.top_products import top_products
 from firstrate.collaborative.training import Training
-from firstrate.cores import lent_cores
 from firstrate.jit import kernel
 
-MOST_NEIGHBORS = 2000
+USUAL_NEIGHBORS = 2000
 MOST_LINKS = 60_000_000
 
 
 class ItemLinks(FeedbackModel):
-    """`links_[i, j]` is what item `i` in a profile adds to item `j`. A column has `neighbors`."""
+    """`links_[i, j]` is what item `i` in a profile adds to item `j`. A row has `neighbors`."""
+
+    links_: csr_array
+    # Pairs grow with the square of a history, so one bot could outweigh everyone else.
+    max_history = 3000
 
     def __init__(self, neighbors: int, input: str, max_ratings: int) -> None:
         self.neighbors = checked_count("neighbors", neighbors)
@@ -31,20 +35,13 @@ class ItemLinks(FeedbackModel):
         self.max_ratings = checked_count("max_ratings", max_ratings)
 
     def search_space(self, training: Training) -> dict[str, Any]:
-        items = max(int(np.count_nonzero(training.item_counts)), 2)
-        most = min(items, MOST_NEIGHBORS, max(MOST_LINKS // items, 2))
-        neighbors = {"min": max(most // 50, 1), "max": most, "log": True}
-        return super().search_space(training) | {
-            "neighbors": neighbors | ({"natural": "max"} if most == items else {})
-        }
-
-    def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
-        top_k = min(self.neighbors, matrix.shape[1])
-        model = self._model(csr_matrix(matrix), top_k=top_k, n_threads=lent_cores()).learn()
-        self.links_ = csr_array(model.W, dtype=np.float32)
-
-    def _model(self, matrix: csr_matrix, **settings: Any) -> Any:
-        raise NotImplementedError
+        items = max(int(np.count_nonzero(training.item_counts >= training.min_raters)), 2)
+        limit = min(items, max(MOST_LINKS // items, 2))
+        most = min(limit, USUAL_NEIGHBORS)
+        neighbors: dict[str, Any] = {"min": max(most // 50, 1), "max": most, "log": True}
+        neighbors["limits"] = [1, limit]
+        neighbors["natural"] = "both" if limit == items else "min"
+        return super().search_space(training) | {"neighbors": neighbors}
 
     def _predict(self, inputs: csr_array) -> Floats:
         scores, links = np.zeros(inputs.shape, np.float32), self.links_
@@ -74,15 +71,18 @@ class ItemKNN(ItemLinks):
         self.shrinkage = checked_number("shrinkage", shrinkage)
 
     def search_space(self, training: Training) -> dict[str, Any]:
-        """At the most shrinkage, similarity has all but become the count of common users."""
+        """Shrinkage runs from all but the plain cosine to all but the count of common users."""
         most = 20.0 * max(int(training.item_counts.max()), 5)
-        shrinkage = {"min": 1.0, "max": most, "log": True, "natural": "max"}
+        shrinkage = {"min": 1.0, "max": most, "log": True, "natural": "both"}
         return super().search_space(training) | {"shrinkage": shrinkage}
 
-    def _model(self, matrix: csr_matrix, **settings: Any) -> Any:
-        from irspack import CosineKNNRecommender
-
-        return CosineKNNRecommender(matrix, self.shrinkage, normalize=True, **settings)
+    def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
+        norms = np.sqrt(matrix.astype(np.float64).power(2).sum(axis=0))
+        # irspack adds the same small constant, and also counts an item among its own neighbours.
+        divisors = norms, norms, self.shrinkage + 1e-6
+        self.links_ = top_products(matrix, matrix, self.neighbors, divisors)
+        self.links_.data[self.links_.tocoo().row == self.links_.indices] = 0
+        self.links_.eliminate_zeros()
 
 
 class RP3beta(ItemLinks):
@@ -100,15 +100,21 @@ class RP3beta(ItemLinks):
         self.beta, self.normalize = checked_number("beta", beta), bool(normalize)
 
     def search_space(self, training: Training) -> dict[str, Any]:
-        own = {"beta": {"min": 0.0, "max": 0.5}, "normalize": [False, True]}
+        own = {"beta": {"min": 0.0, "max": 0.5, "limits": [0.0, 2.0]}, "normalize": [False, True]}
         return super().search_space(training) | own
 
-    def _model(self, matrix: csr_matrix, **settings: Any) -> Any:
-        from irspack import RP3betaRecommender
+    def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
+        """irspack's weights. But where it prunes each column, this prunes each row, as item-kNN.
 
-        return RP3betaRecommender(
-            matrix, beta=self.beta, normalize_weight=self.normalize, **settings
-        )
+        By columns, a popular item would keep links from the rarest items only, whose walks have
+        the fewest other ends.
+        """
+        popularity = matrix.sum(axis=0, dtype=np.float64)
+        steps_from_users = diags_array(1 / matrix.sum(axis=1)) @ matrix
+        divisors = popularity, popularity**self.beta, 0.0
+        self.links_ = top_products(matrix, steps_from_users, self.neighbors, divisors)
+        if self.normalize:
+            self.links_.data /= np.repeat(self.links_.sum(axis=1), np.diff(self.links_.indptr))
 
 
 @kernel(nogil=True)

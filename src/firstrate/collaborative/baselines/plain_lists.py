@@ -46,7 +46,8 @@ class Trending(Popular):
         """From a two-thousandth of the time that the data spans, to where nothing fades."""
         assert training.times is not None
         days = max(float(np.ptp(training.times)), 1.0) / DAY
-        return {"half_life": {"min": days / 2000, "max": 4 * days, "log": True, "natural": "max"}}
+        half_life = {"min": days / 2000, "max": 4 * days, "limits": [days / 1e6, 4 * days]}
+        return {"half_life": half_life | {"log": True, "natural": "max"}}
 
     def _scores(self, training: Training) -> NDArray[np.float64]:
         times = training.times

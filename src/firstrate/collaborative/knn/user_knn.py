@@ -36,6 +36,8 @@ class UserKNN(Recommender):
     A visitor has no neighbours, and gets the most rated items.
     """
 
+    holds_histories = True
+
     def __init__(
         self, neighbors: int = 25, similarity: str = "cosine", scoring: str = "sum"
     ) -> None:
@@ -51,8 +53,9 @@ class UserKNN(Recommender):
     @staticmethod
     def search_space(training: Training) -> dict[str, Any]:
         most = min(max(len(training.users), 6), MAX_NEIGHBORS)
-        everyone = {"natural": "max"} if most >= len(training.users) else {}
-        return {"neighbors": {"min": 5, "max": most, "log": True} | everyone}
+        natural = "both" if most >= len(training.users) else "min"
+        usual = {"min": 5, "max": most, "log": True}
+        return {"neighbors": usual | {"limits": [1, most], "natural": natural}}
 
     def fit(self, training: Training, postings: Postings | None = None) -> Self:
         self.training_, self.postings_ = training, postings or postings_of(training)

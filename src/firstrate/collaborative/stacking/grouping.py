@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from firstrate.collaborative.stacking.history import SHRINKAGE, Floats, History
+from firstrate.privacy import MIN_GROUP
 
 POWER_STEPS = 4
 TASTE_RANK = 8
@@ -35,21 +36,50 @@ def user_factors(
 def group_users(
     history: History, factors: Floats, taste: csr_array, limit: int, random: np.random.Generator
 ) -> csr_array:
-    """A 0/1 matrix of at most `limit` groups x users, by k-means. Few users each get their own."""
-    users = len(history.activity)
-    if users <= limit:
-        return _membership(np.arange(users))
+    """A 0/1 matrix of at most `limit` groups x users. No group has under `MIN_GROUP` members."""
     leanings = unit_rows(user_factors(history, taste, TASTE_RANK, random))
     side = np.column_stack([leanings, np.log(history.activity), history.leniency])
     points = np.hstack([unit_rows(factors), SIDE_WEIGHT * side])
+    labels = np.arange(len(points))
+    if len(points) > limit * MIN_GROUP:
+        labels = _k_means(points, history.activity, limit, random)
+    return _membership(_without_small_groups(labels, points, history.activity))
+
+
+def _k_means(
+    points: Floats, activity: Floats, count: int, random: np.random.Generator
+) -> NDArray[np.int64]:
     # Active users tell more about taste, so more of the groups start at them.
-    chances = history.activity / history.activity.sum(dtype=np.float64)
-    centres = points[random.choice(users, limit, replace=False, p=chances)]
+    chances = activity / activity.sum(dtype=np.float64)
+    centres = points[random.choice(len(points), count, replace=False, p=chances)]
     some = points[:CENTRING_USERS]
     for _ in range(ROUNDS - 1):
         members = _membership(_nearest(some, centres))
         centres = members @ some / members.sum(axis=1)[:, None]
-    return _membership(_nearest(points, centres))
+    return _nearest(points, centres)
+
+
+def _without_small_groups(
+    labels: NDArray[np.int64], points: Floats, activity: Floats
+) -> NDArray[np.int64]:
+    """Microaggregation: the most active user who lacks a full group takes the nearest such users.
+
+    The last few then join the group of the user nearest to each.
+    """
+    labels = labels.copy()
+    loose = np.flatnonzero(np.bincount(labels)[labels] < MIN_GROUP)
+    loose = loose[np.argsort(-activity[loose], kind="stable")]
+    lengths = (points**2).sum(axis=1)
+    while len(loose) >= MIN_GROUP:
+        distances = lengths[loose] - 2 * (points[loose] @ points[loose[0]])
+        distances[0] = -np.inf
+        group = np.argpartition(distances, MIN_GROUP - 1)[:MIN_GROUP]
+        labels[loose[group]] = len(labels) + loose[0]
+        loose = np.delete(loose, group)
+    settled = np.setdiff1d(np.arange(len(labels)), loose)
+    if len(settled) and len(loose):
+        labels[loose] = labels[settled[_nearest(points[loose], points[settled])]]
+    return labels if len(settled) else np.zeros_like(labels)
 
 
 def unit_rows(rows: Floats) -> Floats:

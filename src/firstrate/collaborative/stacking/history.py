@@ -65,6 +65,8 @@ class History:
         self.items = self.fame.astype(np.int32)[rows.items[entries]]
         self.activity = counts.astype(np.float32)
         self.raters = self.item_sums(None)
+        self.common_items = int(np.count_nonzero(self.raters >= training.min_raters))
+        """How many items are not rare. They come first."""
 
         ratings = rows.levels[rows.codes[entries]]
         self.liked = (ratings >= training.relevant).astype(np.float32)

@@ -39,7 +39,7 @@ def rehearse(training: "Training", max_items: int) -> tuple[int, list[Lessons | 
             groups.append(_interviews(training, earlier, first, experts))
         users = pd.Index(np.unique(np.concatenate([group.users for group in groups])))
         for group in groups:
-            parts += _lists(experts, group, met + users.get_indexer(group.users))
+            parts += _lists(experts, group, met + users.get_indexer(group.users), earlier.is_rare)
         met += len(users)
     return int(merits.argmax()), [_of_kind(parts, kind) for kind in range(KINDS)]
 
@@ -88,11 +88,15 @@ def _interviews(training: "Training", earlier: "Training", cases: Cases, experts
     )
 
 
-def _lists(experts: Experts, cases: Cases, users: np.ndarray) -> Iterator[tuple[int, Lessons]]:
+def _lists(
+    experts: Experts, cases: Cases, users: np.ndarray, is_rare: np.ndarray
+) -> Iterator[tuple[int, Lessons]]:
     for first in range(0, len(users), BATCH_USERS):
         batch = slice(first, first + BATCH_USERS)
         part = cases.part(batch)
-        answers, guess, candidates, features = experts.consult(part.shown, part.hidden)
+        answers, guess, candidates, features = experts.consult(
+            part.shown.without(is_rare), part.hidden
+        )
         marks = np.zeros(guess.shape, np.int8)
         for mark, sets in ((1, part.relevant), (-1, part.hidden)):
             marks[sets.owners, experts.fame[sets.items]] = mark

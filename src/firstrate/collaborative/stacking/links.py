@@ -31,6 +31,7 @@ class Links:
         # A user with m ratings shows each of them with a chance in proportion to 1/m.
         shows = (1 / (activity + SHRINKAGE))[history.users]
         wanted = np.minimum(history.item_sums(activity[history.users] - 1), NEIGHBOURS)
+        wanted[history.common_items :] = 0
         room = np.minimum(np.cumsum(np.append(0, wanted.astype(np.int64))), MAX_LINKS)
         sources, self.targets, sums = _closest(
             np.append(0, np.cumsum(raters, dtype=np.int64)),
@@ -42,6 +43,7 @@ class Links:
             np.cumsum(np.diff(history.times, prepend=0) > VISIT_GAP_SECONDS, dtype=np.int32),
             lengths,
             np.diff(room),
+            history.common_items,
         )
         self.start = np.searchsorted(sources, np.arange(len(raters) + 1))
         together, liked, agreement, visits = sums.T
@@ -99,6 +101,7 @@ def _closest(
     visits: Int32s,
     lengths: Floats,
     wanted: Indices,
+    common_items: int,
 ) -> tuple[Int32s, Int32s, Floats]:
     """The `wanted` links of each item with the highest cosine, and four sums over their users."""
     sources, targets = np.empty(wanted.sum(), np.int32), np.empty(wanted.sum(), np.int32)
@@ -120,7 +123,7 @@ def _closest(
         heap = shortlist(wanted[item], 0.0, np.uint64(0))
         for target in met[:count].astype(np.int64):
             grade = np.float64(sums[target, 0] / lengths[target])
-            if grade > heap.grades[0] and target != item:
+            if grade > heap.grades[0] and target != item and target < common_items:
                 replace_worst(heap, wanted[item], grade, np.uint64(target), int(target), 0.0)
         for chosen in heap.entries:
             if chosen >= 0:

@@ -1,4 +1,4 @@
-"""A Bayesian mixture: which training users, or groups of them, does a newcomer resemble?
+"""A Bayesian mixture: which groups of training users does a newcomer resemble?
 
 A persona with m ratings shows each of them with a chance in proportion to 1/m, so a profile tells
 how active its owner is, as well as what they watch and how they rate. Asked about an item, a
@@ -17,9 +17,10 @@ from firstrate.collaborative.stacking.grouping import (
 from firstrate.collaborative.stacking.history import Floats, History, Indices, logit
 from firstrate.collaborative.stacking.weighted_answers import Answers
 from firstrate.jit import kernel
+from firstrate.privacy import MIN_GROUP, MIN_RATERS
 
 MAX_PERSONAS = 1000
-MIN_RATERS, MIN_ITEMS = 3, 400
+MIN_ITEMS = 400
 MIN_RANK, MAX_RANK = 24, 64
 # An active user is evidence about many items, and so counts for more in the prior.
 ACTIVITY_POWER = 0.6
@@ -39,10 +40,12 @@ class Personas:
 
     def __init__(self, history: History, max_items: int, random: np.random.Generator) -> None:
         raters = history.raters[:max_items]
-        width = len(raters[: max(np.count_nonzero(raters >= MIN_RATERS), MIN_ITEMS)].nonzero()[0])
-        width = max(width, 1)
+        wanted = max(int(np.count_nonzero(raters >= MIN_RATERS)), MIN_ITEMS)
+        width = max(min(wanted, max_items, history.common_items), 1)
+        # Too few users for one group leave the tables empty.
+        weight = len(history.activity) >= MIN_GROUP and history.common_items > 0
         rated, liked, taste = (
-            history.matrix(values, width)
+            history.matrix(weight * values, width)
             for values in (np.ones_like(history.liked), history.liked, history.taste)
         )
         rank = min(max(int(rated.nnz**0.5 / 16), MIN_RANK), MAX_RANK)

@@ -26,6 +26,9 @@ def item_traits(history: History) -> Floats:
     age = np.zeros_like(history.raters)
     np.maximum.at(age, history.items, history.ages)
     activity = np.log(history.activity)[history.users]
+    crowd = history.item_sums(activity - activity.mean()) / (history.raters + 1)
+    # Rare items with equal values here would be one person's.
+    crowd[history.common_items :] = 0
     traits = [
         *(share(history.liked * faded(halvings)) for halvings in HALVINGS),
         share(faded(0)),
@@ -33,7 +36,7 @@ def item_traits(history: History) -> Floats:
         np.log(age + 0.01),
         logit((history.item_sums(history.liked) + 2) / (history.raters + 4)),
         history.norms.biases,
-        history.item_sums(activity - activity.mean()) / (history.raters + 1),
+        crowd,
         history.raters == 0,
     ]
     return np.array(traits, np.float32)

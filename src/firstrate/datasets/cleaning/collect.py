@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from firstrate.config.datasets import ANY_STEPS, Dataset
+from firstrate.datasets.cleaning.stray_times import Strays, blank_strays
 from firstrate.datasets.cleaning.times import Clock
 from firstrate.datasets.data import Ratings, Times
 from firstrate.datasets.formats.source import Source
@@ -31,6 +32,7 @@ class Collected(NamedTuple):
     times: Times | None
     times_problem: str
     first_undated: str
+    strays: Strays
     titles: dict[str, str]
 
 
@@ -67,7 +69,9 @@ def collect(source: Source, dataset: Dataset) -> Collected:
     times, problem = clock.finish() if source.has_times else (None, "")
     rows = Ratings(user.codes, item.codes, np.frombuffer(values, np.float32))
     named = _usual_titles(item, titles.finish(), dataset.columns.title is not None)
-    return Collected(user.texts, item.texts, rows, times, problem, clock.first_missing, named)
+    strays = Strays() if times is None else blank_strays(times)
+    first_undated = clock.first_missing
+    return Collected(user.texts, item.texts, rows, times, problem, first_undated, strays, named)
 
 
 def _ratings(batch: Batch, unrated: np.ndarray, skipped: Counter[str]) -> np.ndarray:

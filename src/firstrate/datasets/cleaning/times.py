@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil import parser
 
+from firstrate.datasets.cleaning.stray_times import few_of
 from firstrate.datasets.data import Times
 from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, Mask, number, quoted
 
@@ -17,6 +18,7 @@ UNCLEAR = -np.inf
 _DAY_AND_MONTH = r"^(\d\d?)[-/. ]+(\d\d?)[-/., ]+(\d{4}|\d\d)\b"
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _SPREADSHEET_1970 = 25569
+_ZERO_DATES = ("0000-00-00", "0000-00-00 00:00:00")  # MySQL's word for none.
 _ADVICE = "Correct it, or set `date_format`, such as '%d/%m/%Y %H:%M' or '%m/%d/%Y'."
 
 
@@ -111,15 +113,22 @@ def _from_numbers(numbers: Times) -> Times:
 
 
 def _as_dates(times: Times) -> Times:
-    """Numbers that are all a spreadsheet's days, or all like 20240131, count no seconds."""
-    low, high = np.fmin.reduce(times), np.fmax.reduce(times)
-    if 30_000 < low <= high < 60_000:
+    """Numbers that are nearly all a spreadsheet's days, or like 20240131, count no seconds."""
+    dated = int(np.count_nonzero(~np.isnan(times)))
+
+    def mostly_within(low: float, high: float) -> bool:
+        within = int(np.count_nonzero((low < times) & (times < high)))
+        return bool(within) and dated - within <= few_of(dated)
+
+    if mostly_within(30_000, 60_000):
         return ((times - _SPREADSHEET_1970) * 86_400).round()
-    for spelling, unit, digits in ("%Y%m%d", 1, 8), ("%Y%m%d%H%M%S", 1000, 14):
-        if 1950 <= low * unit / 10 ** (digits - 4) <= high * unit / 10 ** (digits - 4) < 2100:
+    # `_from_numbers` has taken fourteen digits for milliseconds.
+    for spelling, unit, year in ("%Y%m%d", 1, 1e4), ("%Y%m%d%H%M%S", 1000, 1e7):
+        if mostly_within(1950 * year, 2100 * year):
             texts, codes = Cells.of(pa.array((times * unit).round()))
-            if UNCLEAR not in (dates := _parsed(texts, spelling)):
-                return dates[codes]
+            dates = _parsed(texts, spelling)[codes]
+            if np.count_nonzero(dates == UNCLEAR) <= few_of(dated):
+                return np.where((dates == UNCLEAR) & (times != UNCLEAR), np.nan, dates)
     return times
 
 
@@ -129,7 +138,7 @@ def _parsed(texts: pa.Array, date_format: str | None) -> Times:
     from pandas.tseries.api import guess_datetime_format
 
     times = np.full(len(texts), np.nan)
-    given = ~np.asarray(pc.is_in(pc.utf8_lower(texts), pa.array([*MISSING, "nat"])))
+    given = ~np.asarray(pc.is_in(pc.utf8_lower(texts), pa.array([*MISSING, "nat", *_ZERO_DATES])))
     # JavaScript writes GMT+0100 (CET), where dateutil would turn the sign round.
     texts = pc.replace_substring_regex(texts, r"(?:GMT|UTC)([-+][\d:]+)(?: \(.*\))?$", r"\1")
     with warnings.catch_warnings(action="ignore"):

@@ -22,10 +22,10 @@ MAX_BARS = 41
 
 def write_ratings(read: Collected, dataset: Dataset, folder: Path) -> tuple[Counter[str], str]:
     """Returns how many rows were merged for each reason, and why there are no times, if so."""
-    problem, end = _times_problem(read), 0.0
+    problem = _times_problem(read)
     columns = {"user_row": pa.int32(), "item_row": pa.int32(), "rating": pa.float32()}
     if read.times is not None and not problem:
-        columns["time"], end = pa.float64(), np.fmax.reduce(read.times)
+        columns["time"] = pa.float64()
     schema = pa.schema(pa.field(name, kind, nullable=False) for name, kind in columns.items())
     changes, revisions, done = Counter[str](), [NO_REVISIONS], 0
     with pq.ParquetWriter(
@@ -39,12 +39,11 @@ def write_ratings(read: Collected, dataset: Dataset, folder: Path) -> tuple[Coun
         for merged in merge_by_users(read.rows, read.times, dataset.format == "events"):
             if merged.undecided:
                 raise InputError(f"{problem} Times decide between two ratings of one item here.")
-            # A row without a time counts as the last of all, so that it is never in a past.
-            arrays = [*merged.ratings, np.fmin(merged.times, end)]
+            arrays = [*merged.ratings, merged.times]
             writer.write_table(pa.table(arrays[: len(columns)], schema=schema))
             if "time" in columns:
                 entry, value, until = merged.revisions
-                revisions.append(Revisions(entry + done, value, np.fmin(until, end)))
+                revisions.append(Revisions(entry + done, value, until))
             changes.update(merged.changes)
             done += len(merged.times)
     joined = Revisions(*map(np.concatenate, zip(*revisions, strict=True)))
@@ -56,7 +55,8 @@ def write_ratings(read: Collected, dataset: Dataset, folder: Path) -> tuple[Coun
 def _times_problem(read: Collected) -> str:
     if read.times is None or read.times_problem:
         return read.times_problem
-    if (undated := np.count_nonzero(np.isnan(read.times))) <= MAX_UNDATED_SHARE * len(read.times):
+    undated = np.count_nonzero(np.isnan(read.times)) - read.strays.rows
+    if undated <= MAX_UNDATED_SHARE * len(read.times):
         return ""
     return (
         f"{read.first_undated}: the row has no time. That holds for {undated:,} of "

@@ -20,7 +20,7 @@ _ITEM = ["itemid", f"{_THINGS}id", "item", "iid|isbn|asin|sku", ".*(itemid|produ
 _ITEM += [f"({_THINGS}|stock)(code|no|number|key)"]
 _RATING = [
     "rating",
-    "ratings|(your|my|user|book|star)rating|stars",
+    "ratings|(your|my|user|book|star)rating|yourated|stars",
     "score|star|overall|grade|rate|vote",
 ]
 _TIME = [

@@ -12,6 +12,7 @@ from firstrate.collaborative.expressions import from_lists, other_expanders
 from firstrate.collaborative.knn.user_knn import UserKNN
 from firstrate.collaborative.training import Training
 from firstrate.methods.method import Method
+from firstrate.privacy import without_rare_items
 from firstrate.protocols.scoring.recommenders import ranking_cells, take_fitted
 from firstrate.ranking.cases import Cases
 from firstrate.ranking.judging import Judge, Measured
@@ -32,7 +33,7 @@ def score_expansions(
 
     def measurer(judge: Judge, cases: Cases) -> Iterable[Measured]:
         blocks = []
-        for user, profile in enumerate(cases.shown):
+        for user, profile in enumerate(without_rare_items(cases.shown, training.is_rare, knn)):
             shared = Expansions(knn, similarity, expanders, profile)
             lists, seconds = zip(*map(shared.score, expressions), strict=True)
             measured = judge.measure(

@@ -88,7 +88,7 @@ def _tune(
         rows = zip(metrics, np.hstack(scores), strict=True)
         return sum(metric.direction * float(row.mean()) for metric, row in rows)
 
-    seed = derive_seed(training.seed, "tuning")
+    seed = derive_seed(training.fit_seed, "tuning")
     with sharing():
         return search(name, space, trials, merit, seed, defaults)
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import Floats, Sample
+from firstrate.analysis.statistics import Sample
 from firstrate.analysis.study import MetricFacts, Study
 from firstrate.report.drawing.charts import Series, curves, shortened
 from firstrate.report.drawing.colours import colour
@@ -31,8 +31,8 @@ def size_title(study: Study) -> str:
     return f"Number of {study.about['size_noun']} ({study.size_symbol})"
 
 
-def line(method: str, values: Floats) -> Series:
-    return Series(method, colour(method), Sample.of(values))
+def line(method: str, sample: Sample) -> Series:
+    return Series(method, colour(method), sample)
 
 
 def score_curves(
@@ -47,6 +47,9 @@ def score_curves(
     sizes = [size for size in scores.scored_sizes(variant) if size <= up_to]
     block = scores.block(variant, metric)[np.searchsorted(scores.sizes, sizes)]
     reference = block[:, scores.methods.index(against)] if against else 0
-    series = [line(m, block[:, scores.methods.index(m)] - reference) for m in methods]
+    series = [
+        line(method, scores.sample(variant, block[:, scores.methods.index(method)] - reference))
+        for method in methods
+    ]
     y_title = f"{facts.title} minus {shortened(against, 22)}'s" if against else axis_title(facts)
     return curves(sizes, series, size_title(scores.study), y_title, zero=bool(against))

@@ -1,6 +1,6 @@
 """The figures that compare the variants of a sweep."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import cycle
 
 import numpy as np
@@ -25,17 +25,25 @@ def sweep_drawings(scores: Scores) -> Iterator[Drawing]:
     def across(method: str, sizes: list[int]) -> Floats:
         return np.array([scores.pooled(variant, method, sizes) for variant in variants])
 
+    def samples(rows: Iterable[Floats]) -> list[Sample]:
+        """From a row of scores for each variant."""
+        return list(map(scores.sample, variants, rows))
+
     if "dataset" in study.swept:
         yield _across_datasets(scores)
     methods = focus.featured(scores, study.main_variant, 5)
-    figure = dots(rows, [line(m, across(m, scores.sizes)) for m in methods], axis_title(metric))
+    series = [line(name, Sample.stacked(samples(across(name, scores.sizes)))) for name in methods]
+    figure = dots(rows, series, axis_title(metric))
     caption = f"{INTERVALS} All sizes averaged."
     yield Drawing("variants", "variants", f"{metric.title} by {keys}", caption, figure)
 
     if "knn" in study.named and (expansions := focus.featured_expansions(study)):
         at = [focus.paper_size(scores, study.main_variant)]
         plain = across(study.named["knn"], at)
-        series = [line(method, across(method, at) - plain) for method in expansions]
+        series = [
+            line(method, Sample.stacked(samples(across(method, at) - plain)))
+            for method in expansions
+        ]
         caption = f"{metric.title} at {study.size_symbol} = {at[0]} minus the same kNN's without "
         caption += "expansion, with 95% intervals."
         figure = dots(rows, series, f"{metric.title} gained by expansion", zero=True)
@@ -47,14 +55,14 @@ def sweep_drawings(scores: Scores) -> Iterator[Drawing]:
             keys = keys.replace("ask", "strategy")
         blocks = (scores.block(variant)[:, scores.methods.index(method)] for variant in variants)
         # These lines are variants of one method, so its own colour would not tell them apart.
-        series = list(map(Series, rows, VARIANT_COLOURS, map(Sample.of, blocks)))
+        series = list(map(Series, rows, VARIANT_COLOURS, samples(blocks)))
         figure = curves(scores.sizes, series, size_title(study), axis_title(metric))
         yield Drawing("variant-curves", section, f"`{method}` by {keys}", INTERVALS, figure)
 
 
 def _across_datasets(scores: Scores) -> Drawing:
     found, title = gaps_to_best(scores), scores.study.main_metric.title
-    samples = (Sample.of(100 * shares) for shares in found.shares[:MOST_RANKED].swapaxes(0, 1))
+    samples = map(scores.sample, found.variants, 100 * found.shares[:MOST_RANKED].swapaxes(0, 1))
     series = list(map(Series, found.datasets, cycle(VARIANT_COLOURS), samples))
     ranks = found.ranks[:MOST_RANKED].T.tolist()
     figure = dots(found.methods[:MOST_RANKED], series, f"Gap to the best {title} (%)", notes=ranks)

@@ -18,12 +18,15 @@ USERS = Column("Users", "count")
 def group_tables(scores: Scores, variant: str) -> Iterator[Table]:
     metric, methods = scores.study.main_metric, scores.ranking(variant)
     values = scores.at(variant)[[scores.methods.index(method) for method in methods]]
+    fits = scores.fits(variant)
     for section, noun, caption, groups in user_groups(scores, variant):
         rows = [
             [
                 label,
-                users.sum(),
-                *standing_cells(contest(methods, values[:, users], metric.direction)),
+                scores.count_users(users),
+                *standing_cells(
+                    contest(methods, np.where(users, values, np.nan), metric.direction, fits)
+                ),
             ]
             for label, users in groups.items()
         ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from firstrate.analysis.comparisons import compare
 from firstrate.analysis.leaders import Standing, standing
-from firstrate.analysis.statistics import ALPHA, Estimate, Sample, average, ranks
+from firstrate.analysis.statistics import ALPHA, Estimate, average, ranks
 from firstrate.analysis.study import EMPTY
 from firstrate.report import focus
 from firstrate.report.answer import Findings
@@ -47,7 +47,7 @@ def _ranking(findings: Findings) -> Table:
     means = np.array([average(scores.at(variant, size)[order]) for size in [None, *sizes]]).T
     standings = [findings.overall, *(findings.by_size[size] for size in sizes)]
     tied = np.array([[method in place.tied for place in standings] for method in methods])
-    half = np.subtract(*Sample.of(scores.at(variant)[order]).interval()) / -2
+    half = np.subtract(*scores.sample(variant, scores.at(variant)[order]).interval()) / -2
     rank = ranks(metric.direction * means[:, 0])
 
     cells: dict[Column, Any] = {METHOD: methods, RANK: rank, Column(metric.title): means[:, 0]}
@@ -84,7 +84,7 @@ def _private_leaders(findings: Findings) -> Table:
     for size, overall in findings.by_size.items():
         private = standing(scores, variant, size, study.private)
         best, ours = (scores.pooled(variant, p.leader, [size]) for p in (overall, private))
-        cost = Estimate.of(study.main_metric.direction * (best - ours))
+        cost = Estimate.of(study.main_metric.direction * (best - ours), scores.fits(variant))
         rows.append([size, private.leader, *private.score, private.tied, overall.leader, *cost])
     columns = [size_column(study), Column("Best", "method"), Column(study.main_metric.title)]
     columns += [INTERVAL, Column("Tied", "names"), Column("Best of all", "method"), Column("Cost")]

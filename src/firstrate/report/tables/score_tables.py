@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from firstrate.analysis.comparisons import Tests, compare
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
+from firstrate.analysis.statistics import ALPHA, NOISE, Floats, average, holm
 from firstrate.analysis.study import MetricFacts, Study
 from firstrate.report import focus
 from firstrate.report.tables.table import (
@@ -115,7 +115,7 @@ def _pairwise(scores: Scores, variant: str) -> Table:
     values = scores.block(variant)[scores.sizes.index(size)]
     later, earlier = np.tril_indices(len(methods), -1)
     values = values[[scores.methods.index(method) for method in methods]]
-    found = Sample.of(values[later] - values[earlier]).p()
+    found = scores.sample(variant, values[later] - values[earlier]).p()
     # The leaders were picked from all methods, so every pair counts: those not shown as p = 1.
     pairs = len(scores.methods) * (len(scores.methods) - 1) // 2
     corrected = holm(np.pad(found, (0, pairs - len(found)), constant_values=1))[: len(found)]

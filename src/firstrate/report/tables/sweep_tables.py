@@ -82,7 +82,8 @@ def _moves(scores: Scores, start: str, method: str, metrics: list[str]) -> Itera
         row: list[object] = [method, focus.short_label(scores.study, variant)]
         for place, (after, before) in enumerate(zip(now, values[0], strict=True)):
             base = abs(float(average(before)))
-            is_compared = base and variant != start
-            change, interval = Estimate.of((after - before) / base) if is_compared else (None, None)
+            change, interval = None, None
+            if base and variant != start:
+                change, interval = Estimate.of((after - before) / base, scores.fits(start))
             row += [average(after), change] + [interval] * (place == 0)
         yield row

@@ -1,6 +1,5 @@
 """Tables about the evaluated users."""
 
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,13 +17,15 @@ from firstrate.report.tables.table import (
     size_column,
 )
 
+# A report gets passed around, and an id may be an e-mail address. So users are numbered.
 USER = Column("User", "text")
+NUMBERED = "A user's number is their row in the study's `users.parquet`, counted from 1."
 
 
 def described_users(scores: Scores, variant: str) -> Table:
     study = scores.study
     users = scores.user_facts
-    columns = {"user": USER, "ratings": RATINGS}
+    columns = {"ratings": RATINGS}
     if study.shows("users"):
         columns["attributes"] = Column("Attributes", "count")
     columns |= {"mean": Column("Mean", "brief"), "std": Column("Deviation", "brief")}
@@ -33,19 +34,19 @@ def described_users(scores: Scores, variant: str) -> Table:
             columns[key] = Column(key.removeprefix("count_"), "count")
     caption = "Each evaluated user's ratings in this study, and how many lie at each level."
     if study.data(variant)["is_events"]:
-        columns = {"user": USER, "ratings": Column("Items", "count")}
+        columns = {"ratings": Column("Items", "count")}
         caption = "How many items each evaluated user met."
     at = scores.user_rows(variant)
     shown = {key: column for key, column in columns.items() if _has_values(users.get(key), at)}
-    rows = [[users[key][at[user]] for key in shown] for user in scores.users if user in at]
+    rows = [[str(row + 1), *(users[key][row] for key in shown)] for row in at.values()]
     if study.shows("users"):
         caption += " As the paper's Tables 1 and 6."
     return Table(
         "users",
         "users",
         "The users",
-        caption,
-        list(shown.values()),
+        f"{caption} {NUMBERED}",
+        [USER, *shown.values()],
         rows,
         folded=not study.shows("users"),
     )
@@ -60,14 +61,17 @@ def user_errors(scores: Scores, variant: str) -> Table:
     size = focus.paper_size(scores, variant)
     methods = scores.ranking(variant, size=size)
     errors = np.array([scores.pooled(variant, method, [size]) for method in methods]).T
-    scored = ~np.isnan(errors).all(axis=1)
-    errors, users = errors[scored], list(compress(scores.users, scored))
+    rows = scores.user_rows(variant)
+    numbers = np.array([rows.get(user, -1) + 1 for user in scores.users])
+    scored = np.flatnonzero(~np.isnan(errors).all(axis=1))
+    scored = scored[np.argsort(numbers[scored])]
+    errors, users = errors[scored], list(map(str, numbers[scored]))
     errors = np.vstack([average(errors, axis=0), errors])
     return Table(
         "user-errors",
         "users",
         f"Each user's {scores.study.main_metric.title} at {scores.study.size_symbol} = {size}",
-        "Folds averaged, with each row's best in bold. As the paper's Table 2.",
+        f"Folds averaged, with each row's best in bold. As the paper's Table 2. {NUMBERED}",
         [USER, *method_columns(methods)],
         [[key, *row] for key, row in zip(["(average)", *users], errors.tolist(), strict=True)],
         {"best": places(is_best(errors, scores.study.main_metric))},
@@ -75,7 +79,7 @@ def user_errors(scores: Scores, variant: str) -> Table:
 
 
 def left_out(scores: Scores, variant: str) -> Table:
-    scored = (~np.isnan(scores.block(variant))).any(axis=1).sum(axis=1).tolist()
+    scored = scores.count_users((~np.isnan(scores.block(variant))).any(axis=1)).tolist()
     drawn = scores.study.data(variant)["users"]
     return Table(
         "left-out",

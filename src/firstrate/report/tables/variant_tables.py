@@ -8,7 +8,7 @@ import numpy as np
 
 from firstrate.analysis.leaders import standing
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, NOISE, Floats, Sample, average, holm
+from firstrate.analysis.statistics import ALPHA, NOISE, Sample, average, holm
 from firstrate.report import focus
 from firstrate.report.tables.leader_tables import STANDING, TIED, standing_cells
 from firstrate.report.tables.score_tables import ARROWS, is_best, places
@@ -36,11 +36,11 @@ def variant_tables(scores: Scores) -> Iterator[Table]:
         yield from (*sweep_tables(scores), _means(scores), _leaders(scores), _differences(scores))
 
 
-def _tested(table: Table, differences: list[Floats], direction: int) -> Table:
+def _tested(table: Table, differences: list[Sample], direction: int) -> Table:
     """Append each row's paired test, with the whole table as Holm's family."""
     if not differences:
         return table
-    paired = Sample.of(np.array(differences))
+    paired = Sample.stacked(differences)
     p = paired.p()
     p_holm = holm(p)
     tests = zip(paired.mean, zip(*paired.interval(), strict=True), p, p_holm, strict=True)
@@ -69,7 +69,7 @@ def _questions(scores: Scores) -> Iterator[Table]:
         goal = float(average(target))
         needed = [_needed(scores, v, method, goal, size) for v in (variant, random)]
         rows.append([method, focus.short_label(study, variant), *needed])
-        differences.append(scores.pooled(variant, method, [size]) - target)
+        differences.append(scores.sample(variant, scores.pooled(variant, method, [size]) - target))
     if rows:
         columns = [METHOD, Column("Strategy", "text"), Column("Questions needed", "count")]
         caption = (
@@ -105,7 +105,7 @@ def _expansion_gain(scores: Scores) -> Table:
         before, after = float(average(plain)), float(average(expanded))
         keys = [method, focus.short_label(study, variant)] if swept else [method]
         rows.append([*keys, before, after, after / before - 1 if before else None])
-        differences.append(expanded - plain)
+        differences.append(scores.sample(variant, expanded - plain))
     columns = [METHOD, VARIANT] if swept else [METHOD]
     table = Table(
         "expansion-gain",
@@ -166,7 +166,9 @@ def _differences(scores: Scores) -> Table:
     return _tested(
         table,
         [
-            scores.pooled(v, m, scores.sizes) - scores.pooled(main, m, scores.sizes)
+            scores.sample(
+                main, scores.pooled(v, m, scores.sizes) - scores.pooled(main, m, scores.sizes)
+            )
             for m, v in cells
         ],
         study.main_metric.direction,

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib.format import read_array, write_array
 
 from firstrate.errors import InputError
-from firstrate.files import atomic
+from firstrate.files import replacing
 from firstrate.serving.model import Model
 from firstrate.serving.storage.codec import Encoder, decode
 
@@ -47,9 +47,15 @@ def write_model(model: Model, path: Path) -> None:
     check_target(path)
     encoder = Encoder()
     index = {"format": FORMAT, "version": VERSION, "model": encoder.encode(model)}
-    if any(name.endswith(".pickle") for name in encoder.parts):
+    has_pickle = any(name.endswith(".pickle") for name in encoder.parts)
+    if has_pickle:
         index["python"] = PYTHON
-    with atomic(path.resolve()) as scratch, ZipFile(scratch, "w") as archive:
+    # Nobody can tell what a pickled object has kept.
+    holds_histories = has_pickle or getattr(model.recommender, "holds_histories", False)
+    with (
+        replacing(path.resolve(), owner_only=holds_histories) as scratch,
+        ZipFile(scratch, "w") as archive,
+    ):
         parts: dict[str, Any] = {INDEX: index} | encoder.parts
         for name, part in parts.items():
             entry, is_array = ZipInfo(name), name.endswith(".npy")
@@ -91,6 +97,14 @@ def read_model(path: Path, trust: bool = False) -> Model:
             raise InputError(
                 f"{path} is damaged, or is not a firstrate model. Copy or fit it again."
             ) from error
+
+
+def method_in(path: Path) -> str | None:
+    """The name of the method in a model file, if there is such a file. No code in it is run."""
+    if not path.is_file() or not path.stat().st_size:
+        return None
+    with ZipFile(path) as archive:
+        return str(_index(archive)["model"]["object"][1]["method"])
 
 
 def _index(archive: ZipFile) -> Any:
