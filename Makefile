@@ -22,7 +22,7 @@ lint: $(READY)
 
 # The config reference and the schema.
 docs: $(READY)
-	$(BIN)/python -m firstrate.config.reference
+	$(BIN)/python -m firstrate.experiment.config_reference
 
 $(READY): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "firstrate needs Python 3.11 or newer: make PYTHON=python3.11")'

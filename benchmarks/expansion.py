@@ -17,25 +17,25 @@ from multiprocessing import get_context
 from pathlib import Path
 from time import process_time
 
+import joblib
 import numpy as np
 import pandas as pd
 
 from benchmarks.netflix_shaped import ITEMS, RATINGS, made_up_data
 from benchmarks.plain_scipy import PlainScipy, as_dictionary, list_metrics
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, paper_grid, parse
-from firstrate.collaborative.index import write_index
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
 from firstrate.collaborative.knn.user_knn import UserKNN
-from firstrate.collaborative.profile import Profiles
-from firstrate.collaborative.training import Training
-from firstrate.experiment.execution.step_files import read_model, write_model
+from firstrate.core.profiles import Profiles
+from firstrate.core.training import Training
 from firstrate.methods.naming import resolve
 from firstrate.methods.registry import METHODS
-from firstrate.protocols.fitted import Fitted
-from firstrate.protocols.given_n import cases, other_users, split_users
-from firstrate.protocols.scoring.expansions import score_expansions
-from firstrate.protocols.scoring.recommenders import KEPT_PREDICTIONS
+from firstrate.ranking.holdout import cases_in_order
 from firstrate.ranking.lists import ScoreRows, top_lists, user_batches
+from firstrate.scoring.expansions import score_expansions
+from firstrate.scoring.fitted import Fitted
+from firstrate.scoring.recommenders import KEPT_PREDICTIONS
+from firstrate.splits.given_n import other_users, split_users
 
 METRICS = ["p@5", "ap", "ndcg@10", "recall@20", "empty"]
 SETTINGS = [
@@ -67,8 +67,12 @@ def as_job(function, *arguments):
 
 def given_n(split, sizes, metrics=METRICS, **changes):
     """What a Given-N study tells a scoring step."""
-    told = {"split": split, "sizes": sizes, "protocol": "given_n", "metrics": metrics}
-    told |= {"showing": {"test": "later", "largest": max(sizes)}, "fold": 0, "repeat": 0}
+    told = {"split": split, "sizes": sizes, "metrics": metrics}
+    told |= {
+        "cases": partial(cases_in_order, test="later", largest=max(sizes)),
+        "fold": 0,
+        "repeat": 0,
+    }
     return told | {"novelty": 0, "keep": True} | changes
 
 
@@ -80,7 +84,7 @@ def grid_cells(training, split, sizes, names, knn, similarity=None, **changes):
 
 
 def shown_and_relevant(training, split, sizes):
-    for each in cases(training, split, sizes, "later", max(sizes)).values():
+    for each in cases_in_order(training, split, sizes, "later", max(sizes)).values():
         yield from ((shown, each.relevant.row(user)) for user, shown in enumerate(each.shown))
 
 
@@ -99,14 +103,17 @@ def make_index(folder, ratings, items, seed):
     start = process_time()
     training = other_users(data, split, 0, 0.9, None, seed)
     del data
-    write_index(training, folder / "index")
-    write_model(ItemSimilarity().fit(training), folder / "similarity")
+    training.save(folder / "index")
+    joblib.dump(ItemSimilarity().fit(training), folder / "similarity")
     split.to_parquet(folder / "split.parquet")
     return process_time() - start
 
 
 def load(folder):
-    split, similarity = pd.read_parquet(folder / "split.parquet"), read_model(folder / "similarity")
+    split, similarity = (
+        pd.read_parquet(folder / "split.parquet"),
+        joblib.load(folder / "similarity", "c"),
+    )
     return Training.open(folder / "index"), split, similarity
 
 

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from firstrate import HypercubeRegressor
 from firstrate.config.datasets import Dataset
+from firstrate.core.log import as_written
 from firstrate.datasets.binarize import binarize
-from firstrate.datasets.data import as_written
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared
 from firstrate.scale import Scale

@@ -10,6 +10,7 @@ import argparse
 import pickle
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +18,14 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.expansion import as_job, timed
 from benchmarks.netflix_shaped import ITEMS, RATINGS, made_up_data
-from firstrate.collaborative.index import write_index
-from firstrate.collaborative.profile import Profile, Profiles
-from firstrate.collaborative.training import Training
+from firstrate.core.log import Log
+from firstrate.core.profiles import Profile, Profiles
+from firstrate.core.training import Rehearsal, Training
 from firstrate.methods.fitting import fit_model
 from firstrate.methods.registry import METHODS
 from firstrate.ranking.lists import user_batches
 from firstrate.seeds import generator
+from firstrate.splits.arrivals import rehearse
 
 SHAPES = [(RATINGS, ITEMS), (5_000_000, 60_000)]
 PROFILES = {5: 10_000, 100: 200}
@@ -34,8 +36,8 @@ def build_index(folder, ratings, items, seed, arrivals):
     if arrivals:
         times = np.repeat(np.arange(len(training.users)) * 60.0, np.diff(training.rows.start))
         times += generator(seed, "times").exponential(86_400, len(times))
-        training = replace(training, times=times, now=float(times.max()))
-    write_index(training, folder)
+        training = Training.of(replace(training.data, log=Log(training.rows, times)), None, seed)
+    training.save(folder)
     return f"{len(training.users):,} | {items:,} | {len(training.rows.items):,}"
 
 
@@ -55,7 +57,9 @@ def measure(folder, name):
     threadpool_limits(1)
     training = Training.open(folder)
     if training.times is not None:
-        training = replace(training, rehearsal={"protocol": "arrivals"})
+        training = replace(
+            training, rehearsal=Rehearsal(partial(rehearse, test="later"), [2, 5, 10])
+        )
     seconds, model = timed(fit_model, name, METHODS[name], training)
     short, long = (scoring_milliseconds(model, training, *it) for it in PROFILES.items())
     return f"{seconds:.0f} | {len(pickle.dumps(model, 5)) / 1e6:.0f} | {short:.2f} | {long:.2f}"

@@ -15,7 +15,9 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 from scipy.special import ndtri
 
-from firstrate.datasets.data import Data, ItemAttributes, Ratings
+from firstrate.core.catalogue import Catalogue
+from firstrate.core.data import Data, Ratings
+from firstrate.core.log import Log
 from firstrate.files import atomic
 from firstrate.scale import Scale
 from firstrate.seeds import generator
@@ -100,8 +102,8 @@ def made_up_data(ratings, items, seed):
         np.array([f"{row:09}" for row in range(count)], object)
         for count in (users_for(ratings), items)
     )
-    no_attributes = ItemAttributes([], np.zeros((items, 0), np.uint8))
-    return Data(users, films, films, np.ones(items, bool), no_attributes, Scale(1, 5, 1), rows)
+    log, _ = Log.of_rows(*rows, None, len(users))
+    return Data(pa.table({"user": users}), Catalogue.of(films, films, Scale(1, 5, 1)), log)
 
 
 def main():

@@ -14,8 +14,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.netflix_shaped import made_up_data
-from firstrate.collaborative.profile import Profile
-from firstrate.collaborative.training import Training
+from firstrate.core.profiles import Profile
+from firstrate.core.training import Training
 from firstrate.methods.fitting import fit_model
 from firstrate.methods.registry import STRATEGIES
 

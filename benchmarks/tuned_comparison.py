@@ -18,7 +18,7 @@ import logging
 import os
 import time
 from dataclasses import replace
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -31,11 +31,14 @@ from threadpoolctl import threadpool_limits
 
 import firstrate
 from firstrate.collaborative.baselines.feedback import INPUTS
+from firstrate.core.training import Rehearsal
 from firstrate.experiment.arguments import study_of
 from firstrate.experiment.in_memory import Runner
 from firstrate.metrics import metric_named
-from firstrate.protocols.scoring.recommender_tuning import rehearsals_for_tuning
 from firstrate.ranking.judging import user_scores
+from firstrate.ranking.rehearsals import rehearse_at_random
+from firstrate.scoring.recommender_tuning import rehearsals_for_tuning
+from firstrate.splits import arrivals
 
 RIVALS = {
     "item_knn": irspack.CosineKNNRecommender,
@@ -66,10 +69,14 @@ def folds(data, protocol, keys, seed):
     for step in study.steps(next(iter(study.variants)), seed):
         wanted = [runner.add(step.after[name], "data") for name in ("training", "split")]
         training, split = runner.run(wanted, 1, "Splitting").values()
-        split, showing = split[split["fold"] == step.settings["fold"]], step.settings["showing"]
-        cases = import_module(f"firstrate.protocols.{protocol}").cases
-        training = replace(training, rehearsal={"protocol": protocol, "sizes": SIZES})
-        yield training, cases(training, split, SIZES, **showing)
+        split = split[split["fold"] == step.settings["fold"]]
+        play = (
+            partial(arrivals.rehearse, test="later")
+            if protocol == "arrivals"
+            else rehearse_at_random
+        )
+        training = replace(training, rehearsal=Rehearsal(play, SIZES))
+        yield training, step.settings["cases"](training, split, SIZES)
 
 
 class Problem:

@@ -9,4 +9,4 @@ with running(snakemake) as task:
         task.inputs["prepared"] / "card.json",
         task.attributes_file.with_suffix(".json"),
     )
-    write_card(card, attributes, task.output)
+    write_card(card, attributes, task.published[0])

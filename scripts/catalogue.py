@@ -4,7 +4,7 @@ from firstrate.experiment.execution.task import running
 
 with running(snakemake) as task:
     from firstrate.datasets.store import Prepared
-    from firstrate.serving.storage.catalogue_file import write_catalogue
+    from firstrate.serving.content_models import export_catalogue
 
     data = Prepared(task.inputs["prepared"]).load(task.attributes_file)
-    write_catalogue(data, task.settings["seed"], task.output)
+    export_catalogue(data, task.settings["seed"], task.published[0])

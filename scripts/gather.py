@@ -1,9 +1,10 @@
 """Join a study's shards into its scores and fits."""
 
-from firstrate.experiment.execution.task import running
+from firstrate.experiment.execution.task import TABLE, running
 
 with running(snakemake) as task:
     from firstrate.experiment.execution.gathering import read_cells, write_scores
 
-    cells = read_cells(task.inputs["shards"], **task.context, **task.settings)
-    write_scores(cells, task.output.parent)
+    shards = [entry / TABLE for entry in task.inputs["shards"]]
+    cells = read_cells(shards, **task.context, **task.settings)
+    write_scores(cells, task.results)

@@ -7,6 +7,9 @@ with running(snakemake) as task:
 
     from firstrate.config.datasets import Dataset
     from firstrate.datasets.prepare import prepare
+    from firstrate.datasets.releases import download_of
 
     dataset, folder = Dataset(**task.context["dataset"]), Path(task.context["folder"])
-    prepare(dataset, folder, task.inputs.get("download"), task.settings["seed"], task.output)
+    download = download_of(dataset)
+    downloaded = task.inputs["download"] / download.filename if download else None
+    prepare(dataset, folder, downloaded, task.settings["seed"], task.output)

@@ -7,6 +7,6 @@ with running(snakemake) as task:
 
     from firstrate.report.pages import write_pages
 
-    folders = {path.parent.name: path.parent for path in task.inputs["studies"]}
+    folders = {name: task.output / "results" / name for name in task.settings["studies"]}
     config = json.loads(task.settings["config"])
-    write_pages(folders, task.settings["datasets"], config, task.output.parent)
+    write_pages(folders, task.settings["datasets"], config, task.output / "reports")

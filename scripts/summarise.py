@@ -5,4 +5,4 @@ from firstrate.experiment.execution.task import running
 with running(snakemake) as task:
     from firstrate.analysis.summary import write_summary
 
-    write_summary(task.output.parent)
+    write_summary(task.results)

@@ -5,4 +5,4 @@ from firstrate.experiment.execution.task import running
 with running(snakemake) as task:
     from firstrate.analysis.comparisons import write_tests
 
-    write_tests(task.output.parent)
+    write_tests(task.results)

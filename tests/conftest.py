@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 import firstrate
-from firstrate.protocols.given_n import other_users, split_users
+from firstrate.splits.given_n import other_users, split_users
 from tests.project import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)

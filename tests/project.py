@@ -95,7 +95,7 @@ class Project:
 
     def plan(self):
         experiment = load_experiment(self.folder / "config.yaml")
-        return Plan(experiment, lambda path: self.folder / path)
+        return Plan(experiment, self.folder)
 
     def start(self, *options, command=(*FIRSTRATE, "run"), **environment):
         return subprocess.Popen(
@@ -117,9 +117,9 @@ class Project:
         return output
 
     def would_run(self, *options):
-        """How many jobs of each rule a dry run lists."""
+        """How many jobs of each rule a dry run lists, other than those that publish."""
         rules = re.findall(r"^(?:local)?rule (\w+):", self.run(*options, "-n"), re.MULTILINE)
-        return {rule: rules.count(rule) for rule in rules if rule != "all"}
+        return {rule: rules.count(rule) for rule in rules if rule not in ("all", "publish")}
 
     def scores(self):
         return pd.concat([pd.read_parquet(self.folder / path) for path in SCORES])

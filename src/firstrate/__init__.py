@@ -3,26 +3,13 @@
 from importlib import import_module
 from typing import Any
 
-# Loaded on first use: every cluster job parses the Snakefile, which imports this package.
-HOMES = {
-    "BayesRegressor": "firstrate.content.bayes",
-    "HypercubeRegressor": "firstrate.content.hypercube.regressor",
-    "Profile": "firstrate.collaborative.profile",
-    "Training": "firstrate.collaborative.training",
-    "Data": "firstrate.datasets.data",
-    "InputError": "firstrate.errors",
-    "Model": "firstrate.serving.model",
-    "Result": "firstrate.result",
-    "evaluate": "firstrate.api",
-    "fit": "firstrate.api",
-    "load": "firstrate.api",
-    "load_model": "firstrate.api",
-    "load_results": "firstrate.api",
-}
+from firstrate.exports import HOMES
+
 __all__ = list(HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    """Each name is loaded on first use, so that a command imports only what it needs."""
     if name not in HOMES:
         raise AttributeError(f"module 'firstrate' has no attribute {name!r}")
     return getattr(import_module(HOMES[name]), name)

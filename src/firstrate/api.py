@@ -1,13 +1,13 @@
 """The Python interface. Nothing here leaves a file in the working folder."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from firstrate.config.datasets import Dataset
 from firstrate.config.validation import validate
-from firstrate.datasets.data import Data
+from firstrate.core.data import Data
 from firstrate.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,7 +20,13 @@ def load(
 ) -> Data:
     """A data set: `"demo"`, one that `config` names, or the keys of one.
 
-    `ratings`, `events` and `items` may be paths or data frames.
+    Parameters
+    ----------
+    name : "demo", or a data set of `config`
+    config : a config file or a preset. The default is ./config.yaml
+    seed : draws the items of `sample_items`
+    **keys : a data set's keys, such as `format`, `scale` and `columns`. `ratings`, `events` and
+        `items` may be paths or data frames
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"user": ["ann", "bob"], "item": ["tea", "tea"], "rating": [5, 3]})
@@ -46,25 +52,34 @@ def load(
 
 def evaluate(
     data: Data | Mapping[str, Data],
-    protocol: str,
+    protocol: str | Callable[..., Any],
     methods: Any,
     *,
     seed: int = 0,
     cores: int | None = None,
     **keys: Any,
 ) -> "Result":
-    """Run a study, whose other keys are those of the config. Its tables equal the workflow's.
+    """Compare methods in a study. Its tables equal the workflow's.
 
-    `methods` is a list of names, or maps names to built-in names, classes, instances or entries
-    such as `{"class": "ease", "params": {...}}`. A metric may be a function, and `ask` a strategy
-    object. With a mapping of data sets, the study is swept over them.
+    Parameters
+    ----------
+    data : a data set from `load`, or a mapping of them, which the study is swept over
+    protocol : "arrivals", "interview", "given_n", "content", or your own function
+    methods : a list of names, or a mapping from names to built-in names, classes, instances or
+        entries such as `{"class": "ease", "params": {...}}`
+    seed : all randomness derives from it
+    cores : how many to use, by default all. It changes no number
+    **keys : such as `given` or `trials`. A metric may be a function, and `ask` a strategy object
+
+    >>> evaluate(load("demo"), "given_n", ["popular"], users=20, given=[2]).table().shape
+    (1, 1)
     """
     from firstrate.experiment.arguments import study_of
     from firstrate.experiment.in_memory import run_study
     from firstrate.result import Result
 
     datasets = dict(data) if isinstance(data, Mapping) else {"data": data}
-    if not datasets or not all(isinstance(it, Data) for it in datasets.values()):
+    if not datasets or not all(isinstance(dataset, Data) for dataset in datasets.values()):
         raise InputError(
             "evaluate needs a data set from firstrate.load(...), or a mapping of them."
         )
@@ -85,8 +100,13 @@ def fit(
 ) -> "Model":
     """Tune and fit one method on all of the data, as a study with these keys does for each fold.
 
-    `method` is what `evaluate` takes for one. The protocol is `arrivals` if the data has times,
-    and else `given_n`. `ask` names the asking strategies to hold, the default one first.
+    Parameters
+    ----------
+    method : a name, a class, an instance or an entry, as for `evaluate`
+    data : a data set from `load`
+    protocol : the kind of newcomer to tune for: "arrivals" if the data has times, else "given_n"
+    seed, cores : as for `evaluate`
+    **keys : a study's keys. `ask` names the asking strategies to hold, the default one first
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"user": ["ann", "bob", "bob"], "item": ["tea", "tea", "jam"]})
@@ -100,14 +120,17 @@ def fit(
 
 
 def load_model(path: str | Path, trust: bool = False) -> "Model":
-    """Open a saved model. One that holds a user's own code opens only with `trust=True`."""
-    from firstrate.serving.storage.model_file import read_model
+    """Open a saved model. One that holds a user's own code opens only with `trust=True`.
 
-    return read_model(Path(path), trust)
+    For example, `load_model("films.model").recommend({2571: 5})`.
+    """
+    from firstrate.serving.model import Model
+
+    return Model.open(Path(path), trust)
 
 
 def load_results(folder: str | Path) -> "Result":
-    """A study that the workflow ran, from its folder under `results/`."""
+    """Open a study that the workflow ran, as in `load_results("results/arrivals").table()`."""
     from firstrate.result import Result
 
     return Result(Path(folder))

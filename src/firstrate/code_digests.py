@@ -6,15 +6,19 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from firstrate import HOMES
+from firstrate.exports import HOMES
 
 LIBRARY_ROOT = Path(__file__).parent.parent
 # These cannot move a result, or hold only settings, whose values reach a fingerprint by themselves.
 _INERT = {
     "firstrate",
-    *(f"firstrate.config{part}" for part in ("", ".datasets", ".root", ".sections", ".study_keys")),
+    "firstrate.config",
+    "firstrate.config.datasets",
+    "firstrate.config.sections",
+    "firstrate.config.study_keys",
     "firstrate.errors",
     "firstrate.experiment.execution.task",
+    "firstrate.exports",
     "firstrate.methods.registry",
 }
 
@@ -85,3 +89,10 @@ def source_digest(modules: Iterable[str], folder: Path | None = None) -> str:
     closure = import_closure(modules, folder)
     digests = sorted(f"{module} {digest}" for module, digest in closure.items() if digest)
     return sha256("\n".join(digests).encode()).hexdigest()[:16]
+
+
+@cache
+def library_digest() -> str:
+    """A digest of all of firstrate's code. Reading it is quicker than following the imports."""
+    files = sorted((LIBRARY_ROOT / "firstrate").rglob("*.py"))
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

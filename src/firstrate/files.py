@@ -5,17 +5,17 @@ import json
 import os
 import shutil
 import stat
+import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
 SCRATCH_PREFIX = ".partial-"
-# A job's outputs are moved into place by its receipt, which notes them first.
-PLACERS: dict[Path, Callable[[Path, Path], None]] = {}
 
 
 @contextmanager
@@ -25,7 +25,9 @@ def atomic(target: Path) -> Iterator[Path]:
     scratch = target.with_name(f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:8]}-{target.name}")
     try:
         yield scratch
-        PLACERS.get(target.absolute(), _replace)(scratch, target)
+        if scratch.is_dir() and target.exists():
+            shutil.rmtree(target)
+        scratch.replace(target)
     finally:
         remove(scratch)
 
@@ -46,12 +48,6 @@ def replacing(target: Path, owner_only: bool = False) -> Iterator[Path]:
                 with suppress(OSError):  # Only a member may give a file to a group.
                     os.chown(scratch, owner, old.st_gid)
             scratch.chmod(stat.S_IMODE(old.st_mode) & (0o700 if owner_only else 0o7777))
-
-
-def _replace(scratch: Path, target: Path) -> None:
-    if scratch.is_dir() and target.exists():
-        shutil.rmtree(target)
-    scratch.replace(target)
 
 
 @contextmanager
@@ -76,6 +72,27 @@ def remove(path: Path) -> None:
         shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
+
+
+def remove_empty(folders: Iterable[Path]) -> None:
+    """Remove the folders that hold nothing, or only others of them."""
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def files_in(path: Path) -> list[Path]:
+    """A file itself, or all the files below a folder."""
+    return [
+        file for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if file.is_file()
+    ]
+
+
+def set_aside(damaged: Path) -> None:
+    """Rename what is not as it was written, since it may hold someone's edits."""
+    names = (damaged.with_name(f"{damaged.name}.damaged-{number}") for number in count(1))
+    aside = damaged.rename(next(name for name in names if not os.path.lexists(name)))
+    print(f"{damaged} is not as it was written. It is kept as {aside}.", file=sys.stderr)
 
 
 def write_text(target: Path, text: str) -> None:

@@ -3,19 +3,16 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from firstrate.arrays import Floats, Integers
+from firstrate.core.cases import Cases
+from firstrate.core.training import Training
 from firstrate.errors import InputError, suggest
 
-if TYPE_CHECKING:
-    from firstrate.collaborative.training import Training
-    from firstrate.ranking.cases import Cases
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 MAX_CUTOFF = 1000
 # The share of the rated items, from the most rated down, that are not the long tail.
 HEAD_SHARE = 0.2
@@ -24,8 +21,8 @@ HEAD_SHARE = 0.2
 class Lists(NamedTuple):
     """What a metric of lists reads."""
 
-    training: "Training"
-    cases: "Cases"
+    training: Training
+    cases: Cases
     users: Integers
     """Each list's place among the cases."""
     hit_list: Integers
@@ -85,8 +82,8 @@ class Metric:
 
     def facts(self) -> dict[str, Any]:
         """What `study.json` records."""
-        told = ("name", "title", "direction", "low", "high", "summary")
-        return {key: getattr(self, key) for key in told}
+        keys = ("name", "title", "direction", "low", "high", "summary")
+        return {key: getattr(self, key) for key in keys}
 
 
 def _ndcg(lists: Lists, cutoff: int | None) -> Floats:
@@ -192,7 +189,7 @@ METRICS = {
     "mae": Metric(
         "MAE",
         "The mean distance between a predicted rating and the real one.",
-        lambda it, _: np.abs(it.predicted - it.actual).mean(),
+        lambda judged, _: np.abs(judged.predicted - judged.actual).mean(),
         "predictions",
         direction=-1,
         high="span",
@@ -200,7 +197,7 @@ METRICS = {
     "rmse": Metric(
         "RMSE",
         "The root of a user's mean squared error, which weighs large misses more.",
-        lambda it, _: np.sqrt(np.square(it.predicted - it.actual).mean()),
+        lambda judged, _: np.sqrt(np.square(judged.predicted - judged.actual).mean()),
         "predictions",
         direction=-1,
         high="span",

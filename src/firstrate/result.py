@@ -44,7 +44,7 @@ class Result:
 
     def table(self, metric: str | None = None) -> pd.DataFrame:
         """Methods by sizes, the best first. By default, of the metric that decides."""
-        facts = {it["name"]: it for it in self.about["metrics"]}
+        facts = {facts["name"]: facts for facts in self.about["metrics"]}
         chosen = facts.get(metric or next(iter(facts)))
         if chosen is None:
             raise InputError(f"The study has no metric '{metric}'. It has: {', '.join(facts)}.")

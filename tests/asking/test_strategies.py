@@ -1,7 +1,5 @@
 """What every strategy promises, and that ours ask what a person would think informative."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,16 +8,17 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from firstrate import InputError
-from firstrate.asking import moments
+from firstrate.asking import covariances
 from firstrate.asking.dialogue import converse
 from firstrate.asking.plain import BestKnown
 from firstrate.asking.revealing import Adaptive, Designed
-from firstrate.collaborative.profile import Profile, Profiles
-from firstrate.collaborative.training import Training
 from firstrate.content.hypercube.resolving import resolves
+from firstrate.core.profiles import Profile, Profiles
+from firstrate.core.training import Training
 from firstrate.methods.fitting import fit_model
 from firstrate.methods.registry import STRATEGIES
 from firstrate.scale import Scale
+from tests.collaborative.examples import described
 
 NAMES = ["random", "popular", "designed", "adaptive", "resolving"]
 
@@ -30,7 +29,9 @@ def training_of(stars, users=None, items=None):
     items = np.arange(stars.shape[1]) if items is None else items
     names = users.astype(str), items.astype(str)
     training = Training.from_matrix(csr_array(stars.astype(float)), *names, Scale(1, 5, 1), 4, 0)
-    return replace(training, attributes=((items[:, None] + 1) >> np.arange(4) & 1).astype(np.uint8))
+    return described(
+        training, attributes=((items[:, None] + 1) >> np.arange(4) & 1).astype(np.uint8)
+    )
 
 
 def profile(rated=(), unknown=()):
@@ -119,7 +120,7 @@ def test_on_any_tiny_data_every_item_is_asked_once(name, users, items, data):
 
 
 def test_a_batch_gets_the_questions_that_each_user_would_get_alone(monkeypatch):
-    monkeypatch.setattr(moments, "CANDIDATES", 12)
+    monkeypatch.setattr(covariances, "CANDIDATES", 12)
     stars = noise()
     strategy = Adaptive().fit(training_of(stars))
     asked, ratings = dialogues(strategy, stars[:40], 15)
@@ -134,7 +135,7 @@ def test_a_batch_gets_the_questions_that_each_user_would_get_alone(monkeypatch):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_neither_the_order_of_ids_nor_the_cores_change_a_question(name, monkeypatch):
-    monkeypatch.setattr(moments, "MOST_USERS", 60)
+    monkeypatch.setattr(covariances, "MOST_USERS", 60)
     stars, random = noise(), np.random.default_rng(1)
 
     def asked(users, items, threads):
@@ -148,13 +149,13 @@ def test_neither_the_order_of_ids_nor_the_cores_change_a_question(name, monkeypa
 
 def test_the_moments_are_those_of_users_who_answer_for_half_of_their_items():
     stars, random = noise(300, 24), np.random.default_rng(1)
-    stars = stars[(stars > 0).sum(axis=1) >= moments.ENOUGH_ITEMS]
-    found = moments.Moments(training_of(stars), np.arange(24))
+    stars = stars[(stars > 0).sum(axis=1) >= covariances.ENOUGH_ITEMS]
+    found = covariances.AnswerStatistics(training_of(stars), np.arange(24))
     many = np.tile(stars, (300, 1))
     told = many * (random.random(many.shape) < 0.5)
     answers = np.stack([told >= 4, (told > 0) & (told < 4)], axis=2).reshape(len(many), -1)
     simulated = np.cov(np.hstack([answers, many >= 4]).T)
-    penalty = moments.PENALTY / len(stars) * np.eye(48)
+    penalty = covariances.PENALTY / len(stars) * np.eye(48)
     assert found.among - penalty == pytest.approx(simulated[:48, :48], abs=0.004)
     others = np.arange(24)[:, None] != np.arange(48) // 2
     assert found.across == pytest.approx(simulated[48:, :48] * others, abs=0.004)

@@ -2,7 +2,7 @@ import irspack
 import pandas as pd
 
 import firstrate
-from firstrate.experiment.planning import fingerprints
+from firstrate.experiment import fingerprints
 from firstrate.methods.registry import METHODS
 from tests.project import Project, made_up_data
 

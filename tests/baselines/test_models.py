@@ -13,8 +13,8 @@ from firstrate.collaborative.baselines.ease import Ease
 from firstrate.collaborative.baselines.gram import BAND_ROWS, gram
 from firstrate.collaborative.baselines.inverse import ridge_inverse
 from firstrate.collaborative.baselines.item_links import ItemKNN, RP3beta
-from firstrate.collaborative.profile import Profiles
-from firstrate.collaborative.training import Training
+from firstrate.core.profiles import Profiles
+from firstrate.core.training import Training
 from firstrate.errors import InputError
 from firstrate.running_step import LENT_CORES
 from tests.collaborative.examples import profile_of, training_of

@@ -8,8 +8,8 @@ import pytest
 import firstrate
 from firstrate.collaborative.baselines.ease import Ease
 from firstrate.errors import InputError
-from firstrate.protocols.search_space import Axis
-from firstrate.protocols.tuning import search
+from firstrate.scoring.search_space import Axis
+from firstrate.scoring.tuning import search
 from tests.baselines.audiences import audiences
 from tests.project import made_up_data
 
@@ -175,3 +175,12 @@ def test_each_fold_is_tuned_and_fitted_with_its_own_seed():
 
     firstrate.evaluate(made_up_data(), "arrivals", [Noisy], folds=3, given=[2])
     assert len(seeds) == 3
+
+
+def test_a_costly_parameter_gets_two_of_twenty_trials_beyond_its_usual_range():
+    tried = []
+    space = {"factors": {"min": 8, "max": 256, "log": True, "limits": [1, 1024], "costly": True}}
+    [choice] = search(
+        "als", space, 20, lambda params: tried.append(params["factors"]) or tried[-1], 0
+    )
+    assert [factors for factors in tried if factors > 256] == [512, 1024] and choice.value == 1024

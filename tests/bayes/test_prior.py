@@ -1,7 +1,9 @@
 import tracemalloc
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from firstrate.content import prior
@@ -9,8 +11,11 @@ from firstrate.content.bayes import BayesRegressor
 from firstrate.content.bayes_prior import PriorBayesRegressor
 from firstrate.content.inference import aggregates
 from firstrate.content.inference.liking import to_rating
-from firstrate.content.prior import MIN_RATERS, cross_fit, learn_prior, read_priors, write_priors
-from firstrate.datasets.data import Data, ItemAttributes, Ratings
+from firstrate.content.prior import cross_fit, learn_prior
+from firstrate.core.catalogue import Catalogue
+from firstrate.core.data import Data, Ratings
+from firstrate.core.log import Log
+from firstrate.core.privacy import MIN_RATERS
 from firstrate.scale import Scale
 
 SCALE = Scale(0, 10, 1)
@@ -75,9 +80,9 @@ def test_tiny_and_constant_data_give_a_finite_prior(users, items, width):
     ).all()
 
 
-def test_the_ridge_on_traits_is_the_one_that_an_inverse_gives():
+def test_the_ridge_on_item_features_is_the_one_that_an_inverse_gives():
     random = np.random.default_rng(0)
-    columns = aggregates.traits(random.random((80, 200)) < 0.1, random.normal(size=80))
+    columns = aggregates.item_features(random.random((80, 200)) < 0.1, random.normal(size=80))
     weights, targets = random.uniform(0, 6, 80), random.normal(size=80)
     dense = columns.toarray()
     gram = dense.T @ (weights[:, None] * dense) + np.eye(dense.shape[1])
@@ -98,12 +103,9 @@ def test_a_user_never_contributes_to_their_own_prior(world, tmp_path):
         users, items = (
             np.array([f"u{row}" for row in range(n)]) for n in (150, len(world.attributes))
         )
-        attributes = ItemAttributes(list(range(world.attributes.shape[1])), world.attributes)
-        data = Data(
-            users, items, items, items != "", attributes, SCALE, ratings, min_item_ratings=0
-        )
-        write_priors(cross_fit(data, 7), tmp_path / "prior.npz")
-        return read_priors(tmp_path / "prior.npz")
+        log, _ = Log.of_rows(*ratings, None, len(users))
+        catalogue = replace(Catalogue.of(items, items, SCALE), attributes=world.attributes)
+        return cross_fit(Data(pa.table({"user": users}), catalogue, log, min_item_ratings=0), 7)
 
     user, item, value = world.ratings
     changed = Ratings(user, item, np.where(user == 9, 10 - value, value))

@@ -1,5 +1,8 @@
 """Small data and shorthands for the tests of this folder."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
@@ -8,12 +11,15 @@ from benchmarks.expansion import METRICS, given_n
 from benchmarks.plain_scipy import as_dictionary
 from firstrate.collaborative.expansion import ExpandedKNN
 from firstrate.collaborative.expressions import PAPER_EXPANDERS, parse
-from firstrate.collaborative.profile import Profile
-from firstrate.collaborative.training import Training
+from firstrate.core.log import Log
+from firstrate.core.profiles import Profile
+from firstrate.core.training import Rehearsal, Training
 from firstrate.methods.own import OwnModel
-from firstrate.protocols.fitted import Fitted
-from firstrate.protocols.scoring.recommenders import score_recommender
+from firstrate.ranking.rehearsals import rehearse_at_random
 from firstrate.scale import Scale
+from firstrate.scoring.fitted import Fitted
+from firstrate.scoring.recommenders import score_recommender
+from firstrate.splits import arrivals
 
 _ = None
 A, B, C, D, E, F, UNRATED = range(7)
@@ -72,3 +78,20 @@ def model_cells(training, split, sizes, model, metrics=METRICS, **changes):
     return score_recommender(
         training, ["own"], {}, **fitted, **given_n(split, sizes, metrics, **changes)
     )
+
+
+def rehearsing(training, protocol, sizes=(2, 5, 10)):
+    play = {"arrivals": partial(arrivals.rehearse, test="later"), "given_n": rehearse_at_random}
+    return replace(training, rehearsal=Rehearsal(play[protocol], list(sizes)))
+
+
+def with_times(training, times):
+    """One time for each entry of the matrix."""
+    data = replace(training.data, log=Log(training.rows, np.asarray(times, float)))
+    return replace(training, data=data, now=float(np.max(times)))
+
+
+def described(training, **fields):
+    """With these fields of its catalogue, such as `attributes`."""
+    catalogue = replace(training.data.catalogue, **fields)
+    return replace(training, data=replace(training.data, catalogue=catalogue))

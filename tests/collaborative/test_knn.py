@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from firstrate.collaborative.knn.user_knn import UserKNN
-from firstrate.collaborative.profile import Profile
+from firstrate.core.profiles import Profile
 from firstrate.errors import InputError
 from tests.collaborative.examples import SHOWN, SIMILARITIES, TABLE, profile_of, training_of
 

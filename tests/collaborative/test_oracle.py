@@ -13,7 +13,7 @@ from benchmarks.plain_scipy import PlainScipy, as_dictionary, list_metrics
 from firstrate.collaborative.expansion import ExpandedKNN
 from firstrate.collaborative.expressions import paper_grid
 from firstrate.collaborative.knn import item_similarity, postings
-from firstrate.protocols.given_n import other_users, split_users
+from firstrate.splits.given_n import other_users, split_users
 from tests.collaborative.examples import (
     SIMILARITIES,
     methods_of,

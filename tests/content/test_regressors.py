@@ -14,7 +14,7 @@ from firstrate.content.bayes_prior import PriorBayesRegressor
 from firstrate.content.hybrid import HybridRegressor
 from firstrate.content.hypercube.regressor import HypercubeRegressor
 from firstrate.content.prior import learn_prior
-from firstrate.datasets.data import Ratings
+from firstrate.core.data import Ratings
 from firstrate.scale import Scale
 
 X = (np.random.default_rng(0).random((200, 12)) < 0.4).astype(np.uint8)

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from firstrate.config.datasets import Dataset
+from firstrate.core.data import Data
+from firstrate.core.log import as_written
 from firstrate.datasets.binarize import binarize
-from firstrate.datasets.data import Data, as_written
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.store import Prepared
 

@@ -114,7 +114,7 @@ def test_attributes_do_not_depend_on_the_ratings(tmp_path):
     keys = {"sample_items": 6, "min_item_ratings": 1, "attributes": {"bins": 2, "min_items": 3}}
     few, many = (run_table(tmp_path, ratings(count), items, **keys).data for count in (5, 12))
     assert list(few.items) == list(many.items)
-    assert len(few.items) == few.listed.sum() == 6
+    assert len(few.items) == few.catalogue.listed.sum() == 6
     assert few.attributes.names == many.attributes.names
     assert (few.attributes.matrix == many.attributes.matrix).all()
 
@@ -200,7 +200,7 @@ def test_one_table_may_hold_ratings_and_items(tmp_path):
     scale = {"min": 1, "max": 5}
     result = run(tmp_path, format="table", ratings="all.csv", items="all.csv", scale=scale)
     assert result.attributes == {"1": {"kind=x", "kind=y"}}
-    assert not result.data.listed.any()
+    assert not result.data.catalogue.listed.any()
 
 
 def test_an_item_that_contradicts_itself_is_named(tmp_path):

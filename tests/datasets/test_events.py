@@ -40,7 +40,7 @@ def test_a_shops_log(tmp_path):
         ("bob", "1"): [(18, 1)],
     }
     assert result.titles == {"1": "Mug", "2": "Pen"}
-    assert (result.data.is_events, result.data.listed.any()) == (True, False)
+    assert (result.data.is_events, result.data.catalogue.listed.any()) == (True, False)
     assert [result.changed(words) for words in ("guest", "keep", "repeated")] == [2, 1, 2]
     assert (result.card["rows_read"], result.card["rows_kept"]) == (8, 5)
     assert "  column 'StockCode' is the item: '1', '2'" in card_lines(result.card)

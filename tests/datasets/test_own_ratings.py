@@ -9,7 +9,8 @@ from tests.datasets.helper import parquet, write
 
 
 def read(folder, content):
-    rows = read_own_ratings(write(folder, {"mine.csv": content}) / "mine.csv").rows
+    own = read_own_ratings(write(folder, {"mine.csv": content}) / "mine.csv")
+    rows = own.rows.assign(line=own.lines)
     return [(it.line, it.item, number(it.rating)) for it in rows.itertuples() if it.rating]
 
 

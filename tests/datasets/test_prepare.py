@@ -6,13 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstrate.datasets.cleaning import repeats
 from firstrate.datasets.tabular import cells
 from firstrate.errors import InputError
 from tests.datasets.helper import run, run_table, write
 
 TIMED = "user,item,rating,timestamp\n"
-TABLES = ["ratings", "users", "items", "descriptions"]
 GRID = "user,item,rating\n" + "".join(
     f"u{user},i{item},3\n" for item in range(1, 9) for user in range(item)
 )
@@ -80,7 +78,7 @@ def test_any_order_of_rows_gives_the_plain_answer(tmp_path_factory, rows, least,
         folder = tmp_path_factory.mktemp("order")
         items = [f"{item},T{item},a|{item}\n" for item in dict.fromkeys(row[1] for row in order)]
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(repeats, "ROWS_AT_ONCE", 4)
+            patch.setattr("firstrate.core.log.SORTED_AT_ONCE", 4)
             patch.setattr(cells, "_PENDING_TEXTS", 1)
             result = run_table(
                 folder,
@@ -93,7 +91,7 @@ def test_any_order_of_rows_gives_the_plain_answer(tmp_path_factory, rows, least,
         assert result.card["ratings"] + result.changed("") == len(rows) == result.card["rows_read"]
         per_user = Counter(Counter(user for user, _ in expected).values())
         assert result.card["ratings_per_user"] == sorted(map(list, per_user.items()))
-        files = [*(f"prepared/{name}.parquet" for name in TABLES), "binary/attributes.parquet"]
+        files = [*sorted(folder.glob("prepared/*.[an]*")), "binary/attributes.parquet"]
         outputs.append([(folder / name).read_bytes() for name in files])
     assert outputs[0] == outputs[1]
 

@@ -92,7 +92,7 @@ def test_a_reviews_headline_is_not_its_item_or_its_title(tmp_path):
 def test_a_guess_by_position_is_shown_and_checked_against_the_items(tmp_path):
     item_first = "B1,ann,1.0,1400000000\nB1,bob,2.0,1400000000\n"
     assert card_lines(run_table(tmp_path, item_first).card)[1:3] == [
-        "ratings.csv (ascii, no header, so read by position):",
+        "ratings.csv (utf-8, no header, so read by position):",
         "  column 1 is the user: 'B1'",
     ]
     with pytest.raises(InputError, match=r"Write `columns: \{item: 1, user: 2\}`"):

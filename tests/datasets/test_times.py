@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firstrate.datasets.cleaning import repeats
 from firstrate.datasets.tabular import decoding
 from tests.datasets.helper import parquet, run, run_table, timeline, write
 
@@ -110,7 +109,7 @@ def test_stray_times_move_no_range(tmp_path, spelling, strays):
     span = data.card["times"]
     assert (span["first"][:10], span["last"][:10]) == ("2024-01-01", "2024-04-09")
     assert span["missing"] == len(strays)
-    assert "dated far from all the others" in data.card["notes"][0]
+    assert "Dated far from all the others" in data.card["notes"][0]
 
 
 def test_a_slow_start_and_a_pause_hold_no_strays(tmp_path):
@@ -141,7 +140,7 @@ def test_each_value_is_known_as_it_stood_at_any_time(tmp_path_factory, rows, is_
     if is_events:
         keys = {"format": "events", "events": "r.csv", "liked": {"rating": 3}}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(repeats, "ROWS_AT_ONCE", 4)
+        patch.setattr("firstrate.core.log.SORTED_AT_ONCE", 4)
         found = timeline(run(write(tmp_path_factory.mktemp("steps"), {"r.csv": text}), **keys).data)
     assert found == {
         pair: [(time, pytest.approx(value)) for time, value in values]

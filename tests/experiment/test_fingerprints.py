@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from firstrate import code_digests
-from firstrate.config.reference import SECTIONS, keys_of
-from firstrate.experiment.planning import fingerprints
+from firstrate.experiment import fingerprints
+from firstrate.experiment.config_reference import SECTIONS, keys_of
 from tests.project import Project
 
 CONTENT = ["algo2", "rf", "shrunk", "bayes", "bayes_prior", "hybrid", "own"]
@@ -138,14 +138,14 @@ def keys(project):
     """The key of each computing job, with a short name for the job."""
     found = set()
     for job in project.plan().jobs.values():
-        dataset = "mine" if "study" in job.names else job.names.get("dataset", "mine")
+        dataset = job.owner if job.owner_kind == "dataset" else "mine"
         if job.rule == "evaluate":
-            found.add((job.names["family"], job.key))
+            found.add((job.label, job.key))
         elif job.rule in ("split", "train"):
-            found.add((f"{job.rule} {job.names.get('method', job.names['study'])}", job.key))
+            found.add((f"{job.rule} {job.label or job.owner}", job.key))
         elif job.rule == "prepare" and dataset != "mine":
             found.add((f"prepare {dataset}", job.key))
-        elif not job.is_published and dataset == "mine":
+        elif job.rule == "fetch" or (not job.published and dataset == "mine"):
             found.add((job.rule, job.key))
     return found
 
@@ -230,8 +230,8 @@ def test_a_packages_own_file_and_our_public_names_count(tmp_path):
     [
         ("content/baselines/averages.py", {"shrunk"}),
         ("content/hypercube/regressor.py", {"algo2", "hybrid", "expansions+cb"}),
-        ("content/prior.py", {"prior", "bayes_prior"}),
-        ("protocols/scoring/regressors.py", set(CONTENT)),
+        ("content/prior.py", {"prior", *CONTENT}),
+        ("scoring/regressors.py", set(CONTENT)),
         ("collaborative/baselines/plain_lists.py", {"popular"}),
         ("collaborative/expansion.py", EXPANSIONS),
         ("protocols/arrivals.py", set()),

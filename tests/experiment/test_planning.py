@@ -6,8 +6,8 @@ import jsonschema
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firstrate.config.reference import generated_files
 from firstrate.experiment import bundle
+from firstrate.experiment.config_reference import generated_files
 from firstrate.experiment.configs import read_config
 from firstrate.experiment.planning import resources
 from firstrate.experiment.planning.sharding import read_sizes, spell_sizes
@@ -33,13 +33,12 @@ def test_sizes_survive_their_folder_names(sizes):
 
 def finish(project, shards):
     for shard in shards:
-        (project.folder / shard.output).parent.mkdir(parents=True, exist_ok=True)
-        (project.folder / shard.output).touch()
+        (project.folder / shard.entry).mkdir(parents=True)
 
 
 def unfinished(project):
     shards = project.plan().studies["taste"].shards
-    return [shard for shard in shards if not (project.folder / shard.output).exists()]
+    return [shard for shard in shards if not (project.folder / shard.entry).exists()]
 
 
 def test_only_a_new_size_is_evaluated(project):
@@ -53,13 +52,13 @@ def test_only_a_new_size_is_evaluated(project):
 def test_an_interrupted_family_keeps_its_finished_shards(project):
     shards = unfinished(project.set("studies.taste.shards", 3))
     finish(project, shards[:2])
-    assert [shard.output for shard in unfinished(project)] == [it.output for it in shards[2:]]
+    assert [shard.entry for shard in unfinished(project)] == [it.entry for it in shards[2:]]
 
 
 def test_resources_follow_the_data_and_double_on_a_retry(project):
     plan = project.plan()
     shard = plan.studies["lists"].shards[0]
-    card = project.folder / plan.datasets["mine"].prepare.output / "card.json"
+    card = project.folder / plan.datasets["mine"].prepare.entry / "card.json"
     card.parent.mkdir(parents=True)
     for need in (resources.megabytes, resources.minutes):
         card.write_text('{"whole": {"ratings": 1000, "items": 40}}')
@@ -74,7 +73,7 @@ def test_the_priors_memory_counts_the_attributes(project):
     jobs = plan.datasets["mine"]
     [prior] = (job for job in plan.jobs.values() if job.rule == "prior")
     before = resources.megabytes(plan, prior, 1)
-    summary = project.folder / jobs.binarize.output / "attributes.json"
+    summary = project.folder / jobs.binarize.entry / "attributes.json"
     summary.parent.mkdir(parents=True)
     summary.write_text('{"items": 50000, "attributes": 10000, "mean_per_item": 1000}')
     assert resources.megabytes(plan, prior, 1) > before + 2000

@@ -72,10 +72,3 @@ def test_only_the_engine_reaches_into_snakemake():
         assert not uses_it or file.parent.name == "engine", file
     for file in (bundle.ROOT / "workflow/rules").glob("*.smk"):
         assert not re.search(r"\bworkflow\.\w|(from|import) snakemake", file.read_text()), file
-
-
-def test_a_published_rules_logs_are_where_the_check_for_other_files_looks(project):
-    rules = "".join(file.read_text() for file in (bundle.ROOT / "workflow/rules").glob("*.smk"))
-    for job in project.plan().jobs.values():
-        stem = "-".join(f"{{{name}}}" for name in job.names) or "pages"
-        assert not job.is_published or f'"logs/{job.rule}/{stem}.log"' in rules

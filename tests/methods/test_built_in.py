@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from firstrate.collaborative.profile import Profiles
+from firstrate.core.profiles import Profiles
 from firstrate.methods.fitting import fit_model
 from firstrate.methods.naming import resolve
 from firstrate.methods.registry import METHODS
-from firstrate.protocols.given_n import GivenNSettings, all_users
+from firstrate.protocols.given_n import GivenNSettings
+from firstrate.splits.given_n import all_users
 from tests.collaborative.examples import SHOWN, TABLE, UNRATED, A, profile_of, training_of
 from tests.project import made_up_data
 

@@ -1,5 +1,6 @@
 """A user's method is judged as its author meant it, or stopped with a message."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 import firstrate
 from firstrate import InputError
+from firstrate.core.catalogue import Catalogue
 from firstrate.methods.building import load_class
 from firstrate.methods.interfaces import kind_of, named
 from firstrate.methods.own import OwnModel
@@ -82,7 +84,8 @@ def test_state_outside_the_object_stops_the_study(data):
 
 def read(answer, items=("10", "2", "x")):
     training = training_of([[3] * 3])
-    vars(training)["items"] = np.array(items, object)
+    catalogue = Catalogue.of(items, items, training.scale)
+    training = replace(training, data=replace(training.data, catalogue=catalogue))
     own = SimpleNamespace(score=lambda profile: answer)
     return OwnModel("own", own, training).score(profile_of({})).tolist()
 

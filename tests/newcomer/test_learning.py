@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from firstrate.collaborative.newcomer import Newcomer
-from firstrate.collaborative.profile import Profile
 from firstrate.collaborative.stacking import personas
-from firstrate.datasets.data import EVENT_SCALE
-from tests.collaborative.examples import profile_of, training_of
+from firstrate.core.catalogue import EVENT_SCALE
+from firstrate.core.profiles import Profile
+from tests.collaborative.examples import described, profile_of, training_of
 from tests.newcomer.worlds import GENRE, log_of, opposed_camps, separate_audiences, some_of, top
 
 VISITOR = profile_of({})
@@ -57,7 +57,7 @@ def test_groups_of_users_keep_the_audiences_apart(monkeypatch):
 def test_on_events_a_no_is_not_a_yes():
     met = separate_audiences().matrix.toarray() > 0
     events = training_of(np.where(met, 1, np.nan), EVENT_SCALE)
-    model = Newcomer().fit(replace(events, is_events=True, relevant=0.8))
+    model = Newcomer().fit(replace(described(events, is_events=True), relevant=0.8))
     assert (top(model, profile_of({0: 1, 1: 1})) < GENRE).all()
     assert (top(model, profile_of({0: 0, 1: 0})) >= GENRE).all()
 

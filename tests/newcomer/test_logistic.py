@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.optimize import approx_fprime
 
-from firstrate.collaborative.stacking.logistic import PENALTIES, Lessons, LogisticLoss, Ranker
+from firstrate.collaborative.stacking.logistic import PENALTIES, LogisticLoss, Ranker, TrainingPairs
 
 LISTS, LENGTH = 200, 40
 
@@ -11,7 +11,7 @@ def lessons_of(true_weights):
     features = random.standard_normal((LISTS * LENGTH, len(true_weights)), np.float32)
     keenness = np.repeat(random.normal(-1, 0.3, LISTS), LENGTH)
     hits = random.logistic(size=len(features)) < features @ true_weights + keenness
-    return Lessons(features, hits, np.full(LISTS, LENGTH), np.arange(LISTS))
+    return TrainingPairs(features, hits, np.full(LISTS, LENGTH), np.arange(LISTS))
 
 
 def test_the_gradient_and_the_hessian_are_those_of_the_loss():

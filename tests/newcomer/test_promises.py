@@ -8,12 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
+from firstrate.collaborative import training as sampling
 from firstrate.collaborative.newcomer import Newcomer
-from firstrate.collaborative.profile import Profile, Profiles
-from firstrate.collaborative.stacking import history, lessons
-from firstrate.collaborative.training import Training
+from firstrate.collaborative.stacking import training_pairs
+from firstrate.core.log import Log
+from firstrate.core.profiles import Profile, Profiles
+from firstrate.core.training import Training
 from firstrate.errors import InputError
-from tests.collaborative.examples import profile_of, training_of
+from tests.collaborative.examples import described, profile_of, rehearsing, training_of, with_times
 from tests.newcomer.worlds import random_table, separate_audiences, top
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -23,16 +25,15 @@ TABLE = random_table(40, 30)
 def with_all(training, moments=50):
     """With times and attributes, under arrivals."""
     random = np.random.default_rng(0)
-    training = training.keeping(np.ones(training.matrix.nnz, bool))
     owners = np.repeat(np.arange(len(training.users)), np.diff(training.rows.start))
-    return replace(
-        training,
-        times=1e4 * ((owners + random.integers(3, size=len(owners))) % moments),
-        now=1e4 * moments,
-        attributes=(random.random((len(training.items), 8)) < 0.15).astype(np.uint8),
-        attribute_names=list("abcdefgh"),
-        rehearsal={"protocol": "arrivals", "sizes": [0, 2, 5]},
+    training = (
+        with_times(training, 1e4 * ((owners + random.integers(3, size=len(owners))) % moments))
+        if len(owners)
+        else training
     )
+    attributes = (random.random((len(training.items), 8)) < 0.15).astype(np.uint8)
+    training = described(training, attributes=attributes, attribute_names=list("abcdefgh"))
+    return rehearsing(training, "arrivals", [0, 2, 5])
 
 
 AWKWARD = {
@@ -47,7 +48,7 @@ AWKWARD = {
     "one item": training_of([[5], [4], [1]]),
     "no ratings": training_of(np.full((2, 3), np.nan)),
     "one moment": with_all(training_of(TABLE), moments=1),
-    "one attribute for all": replace(training_of(TABLE), attributes=np.ones((30, 1), np.uint8)),
+    "one attribute for all": described(training_of(TABLE), attributes=np.ones((30, 1), np.uint8)),
 }
 
 
@@ -94,7 +95,9 @@ def test_a_rating_value_that_only_occurs_later_changes_nothing():
     profile = profile_of({0: 5, 4: 2})
     np.testing.assert_array_equal(
         Newcomer().fit(training).score(profile),
-        Newcomer().fit(replace(training, rows=later)).score(profile),
+        Newcomer()
+        .fit(replace(training, data=replace(training.data, log=Log(later, None))))
+        .score(profile),
     )
 
 
@@ -115,7 +118,7 @@ def test_neither_the_batch_nor_the_threads_change_a_score():
 
 
 def test_the_rankers_learn_only_from_users_whom_the_experts_never_saw(monkeypatch):
-    fit, lists, seen, judged = lessons.Experts, lessons._lists, [], []
+    fit, lists, seen, judged = training_pairs.Experts, training_pairs._lists, [], []
 
     def experts(training, cap):
         seen.append(set(training.users))
@@ -125,17 +128,17 @@ def test_the_rankers_learn_only_from_users_whom_the_experts_never_saw(monkeypatc
         judged.append(bool(len(cases.users)) and seen[-1].isdisjoint(cases.users))
         return lists(experts, cases, *others)
 
-    monkeypatch.setattr(lessons, "Experts", experts)
-    monkeypatch.setattr(lessons, "_lists", judge)
+    monkeypatch.setattr(training_pairs, "Experts", experts)
+    monkeypatch.setattr(training_pairs, "_lists", judge)
     Newcomer().fit(with_all(training_of(TABLE)))
-    assert len(seen) == lessons.REHEARSALS
+    assert len(seen) == training_pairs.REHEARSALS
     assert judged and all(judged)
 
 
 def test_large_data_is_sampled_and_rare_items_still_speak(monkeypatch):
-    monkeypatch.setattr(history, "MAX_RATINGS", 2000)
+    monkeypatch.setattr(sampling, "MAX_RATINGS", 2000)
     training = separate_audiences()
-    assert 2000 <= history.sampled(training).matrix.nnz < 2030 < training.matrix.nnz
+    assert 2000 <= sampling.sampled(training).matrix.nnz < 2030 < training.matrix.nnz
     model = Newcomer(max_items=5).fit(training)
     rarest = training.item_counts.argmin()
     assert (top(model, profile_of({rarest: 5})) // 20 == rarest // 20).all()

@@ -1,10 +1,8 @@
 """Small made-up communities whose right recommendations are known."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from tests.collaborative.examples import training_of
+from tests.collaborative.examples import described, rehearsing, training_of, with_times
 
 GENRE = 20
 
@@ -36,8 +34,7 @@ def log_of(histories, items, protocol="arrivals", **fields):
     for user, history in enumerate(histories):
         times[user, history] = 10_000.0 * user + np.arange(len(history))
     training, times = training_of(times * 0 + 5), times[~np.isnan(times)]
-    rehearsal = {"protocol": protocol, "sizes": [2, 5]}
-    return replace(training, times=times, now=times.max(), rehearsal=rehearsal, **fields)
+    return rehearsing(described(with_times(training, times), **fields), protocol, [2, 5])
 
 
 def some_of(random, genre, count):

@@ -6,7 +6,7 @@ import pytest
 
 import firstrate
 from firstrate import InputError
-from firstrate.collaborative.profile import Profiles
+from firstrate.core.profiles import Profiles
 from firstrate.methods.registry import METHODS
 from tests.project import made_up_data, made_up_tables
 
@@ -88,7 +88,7 @@ def test_a_value_that_first_occurs_later_is_not_known_before():
         firstrate.load(format="table", ratings=frame, scale=(1, 5, 1)), 4, 0
     )
     past = everything.before(everything.times.max())
-    assert (past.rows.levels.tolist(), past.matrix.data.tolist()) == ([4, 5], [5, 5])
+    assert (past.data.log.rows.levels.tolist(), past.matrix.data.tolist()) == ([4, 5], [5, 5])
     assert past.before(past.times.max() + 1).matrix.data.tolist() == [5, 4]
 
 

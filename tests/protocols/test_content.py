@@ -11,10 +11,11 @@ from firstrate.methods.interfaces import named
 from firstrate.methods.naming import resolve
 from firstrate.methods.registry import METHODS as BUILT_IN
 from firstrate.metrics import metric_named
-from firstrate.protocols.content import ContentSettings, split_items
-from firstrate.protocols.scoring.ordering import reorder
-from firstrate.protocols.scoring.regressors import RegressorCells
+from firstrate.protocols.content import ContentSettings
 from firstrate.scale import Scale
+from firstrate.scoring.regressors import RegressorCells
+from firstrate.splits.content import split_items
+from firstrate.splits.ordering import reorder
 from tests.project import made_up_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -33,7 +34,9 @@ class Bench:
 
     def evaluate(self, name, split, sizes=(1, 5), scale=None):
         method = self.methods.get(name) or named("own", name, "regressor", None)
-        data = replace(self.data, scale=scale or self.data.scale)
+        data = replace(
+            self.data, catalogue=replace(self.data.catalogue, scale=scale or self.data.scale)
+        )
         priors = self.priors if name == "bayes_prior" else None
         metrics = [metric_named("mae"), metric_named("rmse")]
         return RegressorCells(data, "it", method, metrics, 0, keep=True, priors=priors).of(

@@ -7,12 +7,11 @@ import pytest
 
 import firstrate
 from benchmarks.expansion import grid_cells
-from firstrate.collaborative.index import write_index
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
-from firstrate.collaborative.training import Training, relevance_threshold
+from firstrate.core.training import Training, relevance_threshold
 from firstrate.errors import InputError
-from firstrate.protocols import given_n
 from firstrate.scale import Scale
+from firstrate.splits import given_n
 from tests.collaborative.examples import PEARSON
 
 
@@ -31,7 +30,7 @@ def split_users(data, users, folds, largest, seed):
 
 def build_index(data, split, fold, share, relevant, seed, folder):
     own = split[split.fold == fold]
-    write_index(given_n.other_users(data, own, fold, share, relevant, seed), folder)
+    given_n.other_users(data, own, fold, share, relevant, seed).save(folder)
 
 
 def triples(table):
@@ -89,7 +88,7 @@ def test_training_is_a_nested_share_of_the_other_users(demo_ratings, tmp_path):
     kept = {}
     for share in (0.5, 0.9, 1):
         build_index(demo_ratings, split, 1, share, None, 0, tmp_path / "index")
-        kept[share] = triples(pd.read_parquet(tmp_path / "index" / "training.parquet"))
+        kept[share] = triples(Training.open(tmp_path / "index").events)
         assert len(kept[share]) / len(others) == pytest.approx(share, abs=0.01)
     assert kept[0.5] < kept[0.9] < kept[1] == others
 

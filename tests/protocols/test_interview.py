@@ -7,14 +7,14 @@ import pytest
 import firstrate
 from firstrate import InputError
 from firstrate.collaborative.baselines.plain_lists import Popular
-from firstrate.collaborative.training import Training
+from firstrate.core.training import Training
 from firstrate.methods.interfaces import own_method
+from firstrate.methods.method import STRATEGY
 from firstrate.methods.registry import STRATEGIES
 from firstrate.metrics import metric_named
-from firstrate.protocols.given_n import other_users, split_users
-from firstrate.protocols.interview import cases, interviewed
-from firstrate.protocols.protocol import STRATEGY
 from firstrate.ranking.judging import user_scores
+from firstrate.splits.given_n import other_users, split_users
+from firstrate.splits.interview import cases, interviewed
 from tests.project import made_up_data
 
 OWN = '''

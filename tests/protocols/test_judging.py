@@ -1,5 +1,6 @@
 """Metrics, leaks, independence of the job, and methods that misbehave."""
 
+from functools import partial
 from math import inf, nan
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from firstrate.collaborative.expressions import paper_grid
 from firstrate.collaborative.knn.user_knn import UserKNN
 from firstrate.errors import InputError
 from firstrate.methods.own import OwnModel
+from firstrate.ranking.holdout import cases_in_order
 from tests.collaborative.examples import (
     PEARSON,
     SIMILARITIES,
@@ -124,8 +126,9 @@ def test_novelty_and_the_long_tail_by_hand():
 
 
 def test_a_fixed_test_set_hides_all_items_up_to_the_largest_size():
-    split, showing = split_of(ann={0: 5, 1: 5, 2: 5, 3: 5}), {"test": "fixed", "largest": 3}
-    cells = cells_of(lambda profile: -np.arange(60.0), split, [1, 3], showing=showing)
+    split = split_of(ann={0: 5, 1: 5, 2: 5, 3: 5})
+    cases = partial(cases_in_order, test="fixed", largest=3)
+    cells = cells_of(lambda profile: -np.arange(60.0), split, [1, 3], cases=cases)
     assert [list(items[:2]) for items in cells["item"]] == [["i3", "i4"]] * 2
     assert cells["p@5"].tolist() == [0.2, 0.2]
 

@@ -130,7 +130,7 @@ def test_tuned_values_say_when_they_lie_at_the_edge(tmp_path):
     tables = Tables(tmp_path, {"ease": 0.3}, protocol="arrivals", tuning=tuning)
     chosen = tables.csv("tuning", "Parameter")[["Chosen", "At the edge"]].to_numpy().tolist()
     assert chosen == [["12.3 and 5000", "in 1 of 2"], ["2", "no"]]
-    assert "edge of its range for `ease`" in " ".join(tables.manifest["answer"]["grounds"])
+    assert "edge of its range for `ease`" in " ".join(tables.manifest["answer"]["rests_on"])
 
 
 def test_every_expansion_lands_in_its_own_cell(tmp_path):

@@ -6,8 +6,8 @@ from firstrate.cli.ask import ask
 from firstrate.cli.fit import fit
 from firstrate.cli.recommend import recommend
 from firstrate.cli.resolve import resolve
-from firstrate.serving.storage import cache
-from firstrate.serving.storage.catalogue_file import write_catalogue
+from firstrate.serving import configured
+from firstrate.serving.content_models import export_catalogue
 from tests.serving.worlds import film_items, film_ratings, load_films
 
 CONFIG = """
@@ -58,7 +58,7 @@ def films(tmp_path_factory):
 @pytest.fixture
 def firstrate(films, tmp_path, monkeypatch):
     """Runs a command in a folder that holds a space fan's me.csv, by default on the films."""
-    monkeypatch.setattr(cache, "cache_folder", lambda: films / "cache")
+    monkeypatch.setattr(configured, "cache_folder", lambda: films / "cache")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "me.csv").write_text("item,rating\n10,10\n12,9\n14,10\n11,2\n13,0\n15,3\n")
     app = typer.Typer()
@@ -84,5 +84,5 @@ def events():
 
 @pytest.fixture
 def catalogue_file(firstrate, data, tmp_path):
-    write_catalogue(data, 0, tmp_path / "films.npz")
-    return tmp_path / "films.npz"
+    export_catalogue(data, 0, tmp_path / "catalogue.model")
+    return tmp_path / "catalogue.model"

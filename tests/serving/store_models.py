@@ -22,7 +22,7 @@ def films(users):
 
 
 def small_models():
-    """Between them they hold every storable class."""
+    """Between them they hold every kind of state that a built-in method or strategy has."""
     data = films(30)
     names = {name: name for name, it in METHODS.items() if it.kind == "recommender"}
     names |= {"bayes_prior": "bayes_prior", "expansion": "(cb2|mr2)>ig2"}

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 import firstrate as package
-from firstrate.asking import pooled
 from firstrate.errors import InputError
 from firstrate.methods.registry import STRATEGIES
+from firstrate.serving import content_models
 
 ASK = "ask", "--method", "bayes_prior"
 
@@ -47,11 +47,11 @@ def test_ctrl_c_loses_nothing(firstrate, monkeypatch):
     assert "saved in my_ratings.csv" in result.stdout
 
 
-@pytest.mark.parametrize("strategy", ["informative", "resolving", "random"])
+@pytest.mark.parametrize("strategy", ["informative", "spanning", "random"])
 def test_a_catalogue_asks_the_best_known_first_and_all_once(
     firstrate, catalogue_file, monkeypatch, strategy
 ):
-    monkeypatch.setattr(pooled, "POOL", 8)
+    monkeypatch.setattr(content_models, "POOL", 8)
     alone = {"source": ("--catalogue", catalogue_file)}
     firstrate("ask", "--ratings", "popular.csv", "--strategy", "popular", typed="\n" * 8, **alone)
     result = firstrate("ask", "--questions", 99, "--strategy", strategy, typed="5\n" * 50, **alone)

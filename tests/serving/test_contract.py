@@ -12,7 +12,7 @@ import pytest
 
 import firstrate
 from firstrate.methods.registry import METHODS
-from firstrate.protocols.given_n import split_users
+from firstrate.splits.given_n import split_users
 from tests.serving.worlds import START, film_ratings, load_films
 
 SIZES = [0, 3]

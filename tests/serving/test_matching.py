@@ -1,14 +1,16 @@
-from itertools import pairwise
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from firstrate.datasets.data import EVENT_SCALE
+from firstrate.core.catalogue import EVENT_SCALE, Catalogue
 from firstrate.datasets.own_ratings import read_own_ratings
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 from firstrate.serving import matching
 from firstrate.serving.matching import Matcher
+from firstrate.serving.served_catalogue import ServedCatalogue
 
 HALF_STARS = Scale(0.5, 5, 0.5)
 TITLES = {
@@ -38,11 +40,15 @@ TITLES = {
 def match(given, scale=HALF_STARS, stated=None):
     """Each person's ratings by id, and the notes."""
     ids, notes = [*TITLES], []
-    matcher = Matcher(ids, [*TITLES.values()], [0] * len(ids), scale, scale == EVENT_SCALE)
-    own = read_own_ratings(given)._replace(label="me.csv", unit="line")
-    users, starts, items, values = matcher.match(own, notes.append, stated)
+    catalogue = replace(
+        Catalogue.of(ids, [*TITLES.values()], scale), is_events=scale == EVENT_SCALE
+    )
+    matcher = Matcher(ServedCatalogue.counted(catalogue, np.zeros(len(ids), int)))
+    own = replace(read_own_ratings(given), label="me.csv", unit="line")
+    users, profiles = matcher.match(own, notes.append, stated)
     people = [
-        {ids[items[at]]: values[at] for at in range(start, end)} for start, end in pairwise(starts)
+        {ids[item]: value for item, value in zip(one.items, one.ratings, strict=True)}
+        for one in profiles
     ]
     return people[0] if users is None else dict(zip(users, people, strict=True)), notes
 

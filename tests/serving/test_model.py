@@ -4,7 +4,7 @@ import pytest
 
 import firstrate
 from firstrate import InputError
-from firstrate.content import ranker
+from firstrate.methods import content_ranker as ranker
 from firstrate.methods.registry import BEST_STRATEGY
 from tests.serving.worlds import SPACE_FAN, film_items, film_ratings, load_films
 
@@ -149,7 +149,7 @@ def test_on_events_a_no_is_no_yes_and_is_never_listed(events, no):
         (None, {"novelty": 2}, "from 0 to 1"),
         (None, {"have": "Western"}, "No item has the attribute 'Western'"),
         (pd.DataFrame({"user": [1, 2], "item": [1, 2]}), {}, "several users"),
-        (pd.DataFrame({"thing": [1]}), {}, "needs a column `item`"),
+        (pd.DataFrame({"thing": [1]}), {}, "there is no item column"),
         (pd.DataFrame({"item": [1], "value": [2]}), {}, "If 'value' is one"),
         (pd.DataFrame({"item": [1], "date": ["01/02/2020"]}), {}, "day or the month"),
     ],

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 import firstrate as package
 from firstrate import InputError
 from firstrate.serving.storage.model_file import VERSION
+from tests.serving.store_models import STORED
 from tests.serving.worlds import SPACE_FAN
 
 NOTEBOOK = """
@@ -89,10 +91,10 @@ def test_own_code_moves_with_the_file_and_needs_trust(films, tmp_path):
 
 def test_only_listed_classes_and_methods_are_built(file, data):
     with pytest.raises(InputError, match="damaged"):
-        package.load_model(edited(file, '"Popular"', '"pathlib:Path"'), trust=True)
+        package.load_model(edited(file, '"fixed questions"', '"pathlib:Path"'), trust=True)
     package.fit("svr", data).save(file)
     with pytest.raises(InputError, match="damaged"):
-        package.load_model(edited(file, '["svr",', '["sklearn.svm.NuSVR",'))
+        package.load_model(edited(file, '"regressor": "svr"', '"regressor": "sklearn.svm.NuSVR"'))
 
 
 def test_a_newer_version_says_so(file):
@@ -115,11 +117,11 @@ def test_damage_anywhere_is_reported_or_harmless(file):
     assert refused > len(flipped) / 2
 
 
-def test_saving_replaces_a_model_and_nothing_else(file, catalogue_file):
+def test_saving_replaces_a_model_and_nothing_else(file, firstrate):
     model, before = package.load_model(file), file.read_bytes()
     model.save(file)
     assert file.read_bytes() == before
-    for other in (Path("me.csv"), catalogue_file):
+    for other in (Path("me.csv"), Path(shutil.copy(STORED / "release-0.1.0/films.npz", "."))):
         content = other.read_bytes()
         with pytest.raises(InputError, match="not a firstrate model, so it was left alone"):
             model.save(other)

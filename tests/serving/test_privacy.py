@@ -8,7 +8,7 @@ import pytest
 
 import firstrate
 from firstrate.collaborative.stacking import personas
-from firstrate.privacy import MIN_GROUP
+from firstrate.core.privacy import MIN_GROUP
 from tests.serving.worlds import film_ratings, load_films
 
 

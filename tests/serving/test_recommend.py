@@ -10,8 +10,8 @@ import pytest
 
 from firstrate.content.bayes_prior import PriorBayesRegressor
 from firstrate.errors import InputError
-from firstrate.serving.storage import cache
-from firstrate.serving.storage.catalogue_file import read_catalogue
+from firstrate.serving import configured
+from firstrate.serving.storage.model_file import read_model
 
 RATED = {"10", "11", "12", "13", "14", "15"}
 LEARNERS = ["newcomer", "ease", "knn_cosine", "bayes", "bayes_prior", "algo1", "algo2", "hybrid"]
@@ -69,9 +69,15 @@ def test_titles_stay_text(firstrate):
     assert (titles["2"], titles["8"]) == ("'=1+1", "Café, Le (2001)")
 
 
+def test_a_catalogue_serves_content_methods_only(firstrate, catalogue_file):
+    with pytest.raises(InputError, match="needs other users' ratings"):
+        listing(firstrate, "--method", "ease", source=("--catalogue", catalogue_file))
+
+
 def test_a_catalogue_alone_gives_the_regressors_predictions(firstrate, catalogue_file):
     items = listing(firstrate, source=("--catalogue", catalogue_file))
-    catalogue, prior = read_catalogue(catalogue_file)
+    contents = read_model(catalogue_file)
+    catalogue, prior = contents.catalogue, contents.parts["recommender"].prior_
     X = catalogue.attributes
     rated = [catalogue.rows[item] for item in sorted(RATED)]
     listed = [catalogue.rows[entry["item"]] for entry in items]
@@ -128,7 +134,6 @@ def test_attributes_restrict_the_list(firstrate):
         (["--method", "bayse"], "Did you mean 'bayes'"),
         (["--method", "first"], "needs an expander and a count"),
         (["--dataset", "flims"], "Did you mean 'films'"),
-        (["--catalogue", "x.npz", "--method", "ease"], "needs other users' ratings"),
         (["--model", "x.model"], "--model settles what --config would choose"),
         (["--method", "popular", "--have", "genres=Spcae"], "Did you mean 'genres=Space'"),
         (["--scale", "ten"], "as in 1-10"),
@@ -141,7 +146,7 @@ def test_wrong_options_are_explained(firstrate, words, message):
 
 
 def test_the_cache_is_reused_until_data_or_code_changes(firstrate, films, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(configured, "cache_folder", lambda: tmp_path / "cache")
     for name in ("ratings.csv", "items.csv"):
         shutil.copy(films / name, name)
     config = (films / "config.yaml").read_text().partition("methods:")[0]
@@ -171,7 +176,7 @@ class Favourite:
     assert run() == (35, "5", 1, True)
     Path("cached_method.py").write_text(code.replace("1.0", "2.0"))
     assert run() == (35, "5", 2, True)
-    [file] = tmp_path.glob("cache/serving/*/*.model")
+    [file] = tmp_path.glob("cache/serving/*/models/*/*/*.model")
     file.write_bytes(b"damaged")
     assert [run(), run()] == [(35, "5", 2, True), (35, "5", 2, False)]
 

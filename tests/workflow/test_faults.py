@@ -30,7 +30,8 @@ def with_own_method(project, source):
 
 def shard_dates(project):
     return {
-        file: file.stat().st_mtime_ns for file in project.folder.glob("results/*/shards/*/*/[0-9]*")
+        file: file.stat().st_mtime_ns
+        for file in project.folder.glob("results/.store/evaluate/*/[!.]*/*.parquet")
     }
 
 

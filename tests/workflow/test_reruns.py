@@ -42,6 +42,8 @@ def test_a_second_run_does_nothing(finished):
 def test_deleted_files_are_made_again_only_where_needed(finished):
     shutil.rmtree(finished.folder / "reports/pages")
     shutil.rmtree(finished.folder / "data")
+    assert finished.would_run() == {}
+    shutil.rmtree(finished.folder / "results/.store/report")
     assert finished.would_run() == {"report": 1}
     finished.set("studies.taste.methods", ["algo2", "shrunk", "mean"])
     assert finished.would_run(*SCORES) == {"prepare": 1, "binarize": 1, "evaluate": 1, "gather": 1}
@@ -61,7 +63,7 @@ def test_a_setting_changed_and_changed_back_is_never_stale(finished, reference):
         assert not (finished.folder / made_from_old_scores).exists()
     assert (finished.folder / "results/taste/tests.csv").exists()
     finished.set("studies.lists.knn.scoring", "mean")
-    assert finished.would_run(*SCORES) == {"gather": 1}
+    assert finished.would_run(*SCORES) == {}
     finished.run(*SCORES)
     assert finished.scores().equals(reference.scores())
 
@@ -83,7 +85,7 @@ def test_a_new_size_is_added_to_the_finished_ones(finished, reference):
     scores, old = (pd.read_parquet(it.folder / SCORES[0]) for it in (finished, reference))
     assert set(scores["size"]) == {2, 4}
     assert scores.query("size == 4")["value"].tolist() == old.query("size == 4")["value"].tolist()
-    assert len(list(finished.folder.glob("results/taste/shards/*/2/*.parquet"))) == 2
+    assert len(list(finished.folder.glob("results/.store/evaluate/taste/*-2.1-of-1"))) == 2
 
 
 def test_a_removed_method_and_study_leave_the_report(finished):
@@ -141,7 +143,7 @@ def test_snakemakes_own_report(finished):
 
 def test_the_workflow_as_a_module_with_a_prefix(project, reference):
     (project.folder / "Snakefile").write_text(
-        'from firstrate.experiment.bundle import SNAKEFILE\nconfigfile: "config.yaml"\n'
+        'from firstrate import SNAKEFILE\nconfigfile: "config.yaml"\n'
         "module firstrate:\n    snakefile: str(SNAKEFILE)\n    config: config\n"
         '    prefix: "inner"\nuse rule * from firstrate as firstrate_*\n'
     )
@@ -150,5 +152,29 @@ def test_the_workflow_as_a_module_with_a_prefix(project, reference):
     scores = pd.read_parquet(project.folder / "inner" / SCORES[0])
     assert scores.equals(pd.read_parquet(reference.folder / SCORES[0]))
     assert "Nothing to be done" in project.run("-n", command=outer)
+    # Snakemake's own triggers apply here, and neither they nor dates may redo finished work.
+    shutil.rmtree(project.folder / "inner/data")
+    for file in (project.folder / "inner/results").rglob("*"):
+        os.utime(file, (1e9, 1e9))
+    assert "Nothing to be done" in project.run("-n", command=outer)
     project.set("studies.taste.sizes", [1])
     assert "firstrate_gather" in project.run("-n", command=outer)
+
+
+def test_results_brought_home_without_the_store_are_not_made_again(finished):
+    for folder in ("data", "results/.store"):
+        shutil.rmtree(finished.folder / folder)
+    assert "Nothing to be done" in finished.run()
+
+
+def test_a_new_method_runs_alone_also_when_the_data_must_be_prepared_again(finished):
+    shutil.rmtree(finished.folder / "data")
+    finished.set("studies.taste.methods", ["algo2", "shrunk", "mean"])
+    expected = {"prepare": 1, "binarize": 1, "evaluate": 1, "gather": 1, **ONE_STUDY}
+    assert finished.would_run() == expected
+    assert "Report: " in finished.run() and "Nothing to be done" in finished.run()
+
+
+def test_the_splits_are_published_with_the_results(reference):
+    [split] = (reference.folder / "results/lists/splits").iterdir()
+    assert list(pd.read_parquet(split)) == ["user", "fold", "item", "rating", "position"]

@@ -6,16 +6,16 @@ from typer.testing import CliRunner
 
 from firstrate.cli.main import app
 from firstrate.cli.progress import RunProgress
-from firstrate.experiment.planning.jobs import Job
+from firstrate.experiment.jobs import Job
 
 
 def shown(finish_times, **console):
     """What ten equal jobs show, if the first ones end at these seconds."""
     screen, clock = io.StringIO(), [0]
     progress = RunProgress(Console(file=screen, width=100, **console), lambda: clock[0])
-    progress.planned({number: Job("evaluate", {}, seconds=5) for number in range(10)})
+    progress.planned({str(number): Job("evaluate", "study", seconds=5) for number in range(10)})
     for number, clock[0] in enumerate(finish_times):
-        progress.finished(number)
+        progress.finished(str(number))
     progress.stop()
     return screen.getvalue()
 

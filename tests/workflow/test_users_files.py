@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from firstrate.experiment.ownership.receipts import Receipt, files_of
-from firstrate.experiment.planning.freshness import Freshness
+from firstrate.experiment.freshness import Freshness
+from firstrate.experiment.manifest import Manifest
+from firstrate.files import files_in
 from tests.project import FIRSTRATE, SCORES, SNAKEMAKE
 
 BARE = [*SNAKEMAKE, "--configfile", "config.yaml", "--"]
@@ -18,7 +19,12 @@ OURS = ("data", "logs", "reports", "results")
 
 def leave_notes(project):
     """A file of the user's in every folder of ours."""
-    folders = [it for name in OURS for it in (project.folder / name).glob("**/") if it.is_dir()]
+    folders = [
+        it
+        for name in OURS
+        for it in (project.folder / name).glob("**/")
+        if ".store" not in it.parts
+    ]
     notes = [folder / "notes.txt" for folder in folders]
     for note in notes:
         note.write_text("mine")
@@ -29,10 +35,10 @@ def survive(files):
     return all(file.read_text() == "mine" for file in files)
 
 
-@pytest.fixture
-def released(project):
-    """The small experiment, with fewer methods, as version 0.1.0 ran it."""
-    with tarfile.open(Path(__file__).with_name("written-by-0.1.0.tar.xz")) as archive:
+@pytest.fixture(params=["0.1.0", "0.2.0"])
+def released(project, request):
+    """The small experiment, with fewer methods, as an earlier release ran it."""
+    with tarfile.open(Path(__file__).with_name(f"written-by-{request.param}.tar.xz")) as archive:
         archive.extractall(project.folder, filter="data")
     return project
 
@@ -55,54 +61,62 @@ def test_added_files_survive_bare_snakemake_a_dropped_study_and_clean(finished):
     (finished.folder / "profiles/default").mkdir(parents=True)
     (finished.folder / "profiles/default/config.yaml").write_text("scheduler: greedy\n")
     finished.save().run(command=[*BARE[:-1], "--forceall"])
-    assert list(files_of(finished.folder / "reports/studies/taste/tables")) == [
+    assert list(files_in(finished.folder / "reports/studies/taste/tables")) == [
         finished.folder / "reports/studies/taste/tables/notes.txt"
     ]
     assert "Deleted" in finished.run(command=[*FIRSTRATE, "clean"])
-    assert not list(finished.folder.glob("results/taste/shards/*/*/*.parquet"))
+    assert not list(finished.folder.glob("results/.store/*/taste"))
     os.utime(finished.folder / "results/lists/scores.parquet", (1, 1))
     assert "Nothing to be done" in finished.run(command=BARE)
     assert (finished.folder / SCORES[0]).exists()
     finished.run(command=[*BARE[:-1], "--delete-all-output"])
-    assert survive(notes) and not (finished.folder / SCORES[1]).exists()
+    assert survive(notes) and not list(finished.folder.glob("results/.store/gather/*/*"))
 
 
 def test_damaged_outputs_are_remade(finished, reference):
-    [shard] = finished.folder.glob("results/taste/shards/shrunk*/*/*.parquet")
+    [shard] = finished.folder.glob("results/.store/evaluate/taste/shrunk*/*.parquet")
     os.truncate(shard, 100)
     os.truncate(finished.folder / SCORES[0], 100)
     os.truncate(finished.folder / "results/lists/summary.csv", 0)
     (finished.folder / "reports/pages/study-lists.html").unlink()
     output = finished.run()
-    assert str(shard.relative_to(finished.folder)) in output and "Report: " in output
+    assert (
+        f"{shard.parent.relative_to(finished.folder)}.damaged-1" in output and "Report: " in output
+    )
     assert finished.scores().equals(reference.scores())
     assert len(pd.read_csv(finished.folder / "results/lists/summary.csv"))
     (finished.folder / "reports/pages/study-lists.html").unlink()
-    assert finished.would_run() == {"report": 1}
+    assert finished.would_run() == {} and "rule publish" in finished.run("-n")
 
 
-def test_every_file_of_the_first_release_is_known_as_ours(released):
-    plan = released.set("studies.taste.predictions", True).plan()
-    published = [job for job in plan.jobs.values() if job.is_published]
-    known = {file for job in published for file in Receipt(plan.locate(job.output)).files}
-    found = {*files_of(released.folder / "reports"), *released.folder.glob("results/*/*.*")}
-    assert known == {file for file in found if ".stamps" not in file.parts}
+def test_every_file_of_an_earlier_release_is_known_as_ours(released):
+    known = {
+        released.folder / path
+        for job in Manifest(released.folder).jobs.values()
+        for path in job.files
+    }
+    found = {*files_in(released.folder / "reports"), *released.folder.glob("results/*/*.*")}
+    assert known == {
+        file
+        for file in found
+        if {".stamps", "catalogues"}.isdisjoint(file.parts) and file.name[0] != "."
+    }
 
 
 @pytest.mark.parametrize("path", ["reports/index.html", "results/taste/summary.csv"])
 @pytest.mark.parametrize("is_edit", [False, True])
-def test_a_changed_file_of_the_first_release_is_in_the_way(released, path, is_edit):
+def test_a_changed_file_of_an_earlier_release_is_in_the_way(released, path, is_edit):
     file = released.folder / path
     date = file.stat().st_mtime + 3600 * is_edit
     file.write_bytes(file.read_bytes() * is_edit + b"mine")
     os.utime(file, (date, date))
     plan = released.plan()
-    freshness = Freshness(plan.locate)
-    assert [it for job in plan.jobs.values() for it in freshness.obstacles(job)] == [file]
+    freshness = Freshness(plan.root)
+    assert [it for job in plan.published for it in freshness.obstacles(job)] == [file]
 
 
-def test_a_folder_of_the_first_release_is_rerun_and_cleaned(released):
-    old = {file for name in OURS for file in files_of(released.folder / name)}
+def test_a_folder_of_an_earlier_release_is_rerun_and_cleaned(released):
+    old = {file for name in OURS for file in files_in(released.folder / name)}
     notes = leave_notes(released)
     assert "Report: " in released.run()
     released.run(command=[*FIRSTRATE, "clean"])
@@ -133,7 +147,7 @@ def test_an_edit_to_what_a_method_loaded_is_followed_without_the_intermediates(f
 
     before = error()
     assert finished.would_run(SCORES[0]) == {}
-    shutil.rmtree(next(finished.folder.glob("results/taste/shards/own-*")))
+    shutil.rmtree(next(finished.folder.glob("results/.store/evaluate/taste/own-*")))
     (finished.folder / "level").write_text("3")
     assert error() < before
     (finished.folder / "lib/helper.py").write_text("def level(): return 5")

@@ -4,15 +4,16 @@ rule summarise:
         unpack(inputs_of("summarise")),
     output:
         report(
-            OUTPUT["summarise"],
+            directory(entry_pattern("summarise")),
+            patterns=["results/{owner}/{table}.csv"],
             caption="../report/summary.rst",
-            category="{study}",
+            category="{owner}",
             subcategory="Summary",
         ),
     log:
-        "logs/summarise/{study}.log",
+        "logs/summarise/{owner}/{entry}.log",
     benchmark:
-        "logs/summarise/{study}.tsv"
+        "logs/summarise/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -29,11 +30,11 @@ rule test:
     input:
         unpack(inputs_of("test")),
     output:
-        OUTPUT["test"],
+        directory(entry_pattern("test")),
     log:
-        "logs/test/{study}.log",
+        "logs/test/{owner}/{entry}.log",
     benchmark:
-        "logs/test/{study}.tsv"
+        "logs/test/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -50,11 +51,11 @@ rule claims:
     input:
         unpack(inputs_of("claims")),
     output:
-        OUTPUT["claims"],
+        directory(entry_pattern("claims")),
     log:
-        "logs/claims/{study}.log",
+        "logs/claims/{owner}/{entry}.log",
     benchmark:
-        "logs/claims/{study}.tsv"
+        "logs/claims/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:

@@ -1,17 +1,14 @@
-localrules:
-    fetch,
-
-
 rule fetch:
     """Download a release, on the submitting machine: compute nodes are often offline."""
     input:
         unpack(inputs_of("fetch")),
     output:
-        OUTPUT["fetch"],
+        directory(entry_pattern("fetch")),
     log:
-        "logs/fetch/{key}-{filename}.log",
+        "logs/fetch/{owner}/{entry}.log",
     benchmark:
-        "logs/fetch/{key}-{filename}.tsv"
+        "logs/fetch/{owner}/{entry}.tsv"
+    localrule: True
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -28,11 +25,11 @@ rule prepare:
     input:
         unpack(inputs_of("prepare")),
     output:
-        directory(OUTPUT["prepare"]),
+        directory(entry_pattern("prepare")),
     log:
-        "logs/prepare/{dataset}-{key}.log",
+        "logs/prepare/{owner}/{entry}.log",
     benchmark:
-        "logs/prepare/{dataset}-{key}.tsv"
+        "logs/prepare/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     threads: 2
@@ -50,11 +47,11 @@ rule binarize:
     input:
         unpack(inputs_of("binarize")),
     output:
-        directory(OUTPUT["binarize"]),
+        directory(entry_pattern("binarize")),
     log:
-        "logs/binarize/{dataset}-{key}.log",
+        "logs/binarize/{owner}/{entry}.log",
     benchmark:
-        "logs/binarize/{dataset}-{key}.tsv"
+        "logs/binarize/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -71,11 +68,11 @@ rule prior:
     input:
         unpack(inputs_of("prior")),
     output:
-        OUTPUT["prior"],
+        directory(entry_pattern("prior")),
     log:
-        "logs/prior/{dataset}-{key}.log",
+        "logs/prior/{owner}/{entry}.log",
     benchmark:
-        "logs/prior/{dataset}-{key}.tsv"
+        "logs/prior/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -92,11 +89,11 @@ rule catalogue:
     input:
         unpack(inputs_of("catalogue")),
     output:
-        OUTPUT["catalogue"],
+        directory(entry_pattern("catalogue")),
     log:
-        "logs/catalogue/{dataset}.log",
+        "logs/catalogue/{owner}/{entry}.log",
     benchmark:
-        "logs/catalogue/{dataset}.tsv"
+        "logs/catalogue/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:

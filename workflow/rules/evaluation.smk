@@ -3,11 +3,11 @@ rule train:
     input:
         unpack(inputs_of("train")),
     output:
-        OUTPUT["train"],
+        directory(entry_pattern("train")),
     log:
-        "logs/train/{study}-{method}-{key}.log",
+        "logs/train/{owner}/{entry}.log",
     benchmark:
-        "logs/train/{study}-{method}-{key}.tsv"
+        "logs/train/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -24,11 +24,11 @@ rule evaluate:
     input:
         unpack(inputs_of("evaluate")),
     output:
-        OUTPUT["evaluate"],
+        directory(entry_pattern("evaluate")),
     log:
-        "logs/evaluate/{study}/{family}-{key}/{sizes}-{shard}-of-{shards}.log",
+        "logs/evaluate/{owner}/{entry}.log",
     benchmark:
-        "logs/evaluate/{study}/{family}-{key}/{sizes}-{shard}-of-{shards}.tsv"
+        "logs/evaluate/{owner}/{entry}.tsv"
     priority: longest_first
     conda:
         "../../envs/conda.yaml"
@@ -46,12 +46,11 @@ rule gather:
     input:
         unpack(inputs_of("gather")),
     output:
-        OUTPUT["gather"],
-        fits=SECOND_OUTPUT["gather"],
+        directory(entry_pattern("gather")),
     log:
-        "logs/gather/{study}.log",
+        "logs/gather/{owner}/{entry}.log",
     benchmark:
-        "logs/gather/{study}.tsv"
+        "logs/gather/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -68,11 +67,11 @@ rule predictions:
     input:
         unpack(inputs_of("predictions")),
     output:
-        OUTPUT["predictions"],
+        directory(entry_pattern("predictions")),
     log:
-        "logs/predictions/{study}.log",
+        "logs/predictions/{owner}/{entry}.log",
     benchmark:
-        "logs/predictions/{study}.tsv"
+        "logs/predictions/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -89,12 +88,11 @@ rule describe:
     input:
         unpack(inputs_of("describe")),
     output:
-        OUTPUT["describe"],
-        users=SECOND_OUTPUT["describe"],
+        directory(entry_pattern("describe")),
     log:
-        "logs/describe/{study}.log",
+        "logs/describe/{owner}/{entry}.log",
     benchmark:
-        "logs/describe/{study}.tsv"
+        "logs/describe/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:

@@ -4,16 +4,19 @@ rule tables:
         unpack(inputs_of("tables")),
     output:
         report(
-            directory(OUTPUT["tables"]),
-            patterns=["{table}.csv", "{table}.tex"],
+            directory(entry_pattern("tables")),
+            patterns=[
+                "reports/studies/{owner}/tables/{table}.csv",
+                "reports/studies/{owner}/tables/{table}.tex",
+            ],
             caption="../report/tables.rst",
-            category="{study}",
+            category="{owner}",
             subcategory="Tables",
         ),
     log:
-        "logs/tables/{study}.log",
+        "logs/tables/{owner}/{entry}.log",
     benchmark:
-        "logs/tables/{study}.tsv"
+        "logs/tables/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -31,16 +34,19 @@ rule plot:
         unpack(inputs_of("plot")),
     output:
         report(
-            directory(OUTPUT["plot"]),
-            patterns=["{figure}.svg", "{figure}.pdf"],
+            directory(entry_pattern("plot")),
+            patterns=[
+                "reports/studies/{owner}/figures/{figure}.svg",
+                "reports/studies/{owner}/figures/{figure}.pdf",
+            ],
             caption="../report/figures.rst",
-            category="{study}",
+            category="{owner}",
             subcategory="Figures",
         ),
     log:
-        "logs/plot/{study}.log",
+        "logs/plot/{owner}/{entry}.log",
     benchmark:
-        "logs/plot/{study}.tsv"
+        "logs/plot/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -57,11 +63,11 @@ rule card:
     input:
         unpack(inputs_of("card")),
     output:
-        directory(OUTPUT["card"]),
+        directory(entry_pattern("card")),
     log:
-        "logs/card/{dataset}.log",
+        "logs/card/{owner}/{entry}.log",
     benchmark:
-        "logs/card/{dataset}.tsv"
+        "logs/card/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -78,12 +84,11 @@ rule report:
     input:
         unpack(inputs_of("report")),
     output:
-        OUTPUT["report"],
-        pages=directory(SECOND_OUTPUT["report"]),
+        directory(entry_pattern("report")),
     log:
-        "logs/report/pages.log",
+        "logs/report/{owner}/{entry}.log",
     benchmark:
-        "logs/report/pages.tsv"
+        "logs/report/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:

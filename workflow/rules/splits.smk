@@ -3,11 +3,11 @@ rule split:
     input:
         unpack(inputs_of("split")),
     output:
-        OUTPUT["split"],
+        directory(entry_pattern("split")),
     log:
-        "logs/split/{study}-{key}.log",
+        "logs/split/{owner}/{entry}.log",
     benchmark:
-        "logs/split/{study}-{key}.tsv"
+        "logs/split/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -24,11 +24,11 @@ rule order:
     input:
         unpack(inputs_of("order")),
     output:
-        OUTPUT["order"],
+        directory(entry_pattern("order")),
     log:
-        "logs/order/{study}-{strategy}-{key}.log",
+        "logs/order/{owner}/{entry}.log",
     benchmark:
-        "logs/order/{study}-{strategy}-{key}.tsv"
+        "logs/order/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:
@@ -45,11 +45,11 @@ rule index:
     input:
         unpack(inputs_of("index")),
     output:
-        directory(OUTPUT["index"]),
+        directory(entry_pattern("index")),
     log:
-        "logs/index/{study}-{fold}-{key}.log",
+        "logs/index/{owner}/{entry}.log",
     benchmark:
-        "logs/index/{study}-{fold}-{key}.tsv"
+        "logs/index/{owner}/{entry}.tsv"
     conda:
         "../../envs/conda.yaml"
     resources:

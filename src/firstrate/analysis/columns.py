@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from firstrate.analysis.statistics import Floats, average
+from firstrate.analysis.statistics import average
+from firstrate.arrays import Floats
 
 _TEXT_AXES = ["variant", "metric", "method", "user"]
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import Floats, Sample, holm, unpaired
+from firstrate.analysis.statistics import Sample, holm, unpaired
+from firstrate.arrays import Floats
 from firstrate.safe_csv import write_csv
 
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from firstrate.analysis.columns import as_array, locator, read_batches
-from firstrate.analysis.statistics import Floats
 from firstrate.analysis.study import Study
+from firstrate.arrays import Floats
 
 STATUSES = ["optimal", "work_limit", "time_limit"]
 

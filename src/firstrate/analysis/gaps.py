@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import Floats, average, ranks
+from firstrate.analysis.statistics import average, ranks
+from firstrate.arrays import Floats
 
 
 class Gaps(NamedTuple):

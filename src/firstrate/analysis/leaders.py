@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, Estimate, Fits, Floats, Sample, holm
+from firstrate.analysis.statistics import ALPHA, Estimate, Fits, Sample, holm
+from firstrate.arrays import Floats
 
 
 class Standing(NamedTuple):

@@ -9,8 +9,9 @@ import numpy as np
 
 from firstrate.analysis.leaders import Standing, contest
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, Estimate, Floats, Sample, average, holm
+from firstrate.analysis.statistics import ALPHA, Estimate, Sample, average, holm
 from firstrate.analysis.study import Study
+from firstrate.arrays import Floats
 
 # A question is worth a user's time if it improves the score by this share of it.
 WORTH_ASKING = 0.005

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from firstrate.analysis.columns import Axes, read_columns, read_user_means
-from firstrate.analysis.statistics import Fits, Floats, Sample, average
+from firstrate.analysis.statistics import Fits, Sample, average
 from firstrate.analysis.study import Study
+from firstrate.arrays import Floats
 
 
 class Scores:

@@ -14,10 +14,10 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import fdtr, fdtrc, stdtr, stdtrit
 
-Floats = NDArray[np.float64]
+from firstrate.arrays import Floats
+
 ALPHA = 0.05
 # Sums of equal scores differ by this much with the order of their terms.
 NOISE = 1e-12

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Columns, Profile, Profiles
+from firstrate.arrays import Columns
+from firstrate.core.profiles import Profile, Profiles
 
 
 class Dialogues(NamedTuple):

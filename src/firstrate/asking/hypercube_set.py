@@ -1,14 +1,11 @@
 """The hypercube paper's questions: items whose ratings would pin down a taste for attributes."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from numpy.typing import NDArray
 
-from firstrate.asking.plain import BestKnown, by_fame, in_front
-from firstrate.collaborative.profile import Columns
-
-if TYPE_CHECKING:
-    from firstrate.collaborative.training import Training
+from firstrate.arrays import Columns
+from firstrate.asking.plain import FixedOrder, in_front
+from firstrate.core.training import Training
 
 # The paper assumes that a user can rate any item. Hardly anyone can rate those beyond this rank.
 POOL = 100
@@ -16,13 +13,17 @@ POOL = 100
 CHECKS, NODES = 10, 200
 
 
-class HypercubeSet(BestKnown):
+class HypercubeSet(FixedOrder):
     """A resolving set among the most rated items, the best known first. The others follow."""
 
-    def _order(self, training: "Training") -> Columns:
-        # Only fitting needs the solver, so a saved model loads without it.
-        from firstrate.content.hypercube.resolving import resolving_set
+    def _order(self, training: Training) -> Columns:
+        return resolving_first(training.by_popularity, training.attributes, training.seed)
 
-        order = by_fame(training)
-        found = resolving_set(training.attributes[order[:POOL]], training.seed, CHECKS, NODES)
-        return in_front(order, np.sort(found.items))
+
+def resolving_first(order: Columns, attributes: NDArray[np.uint8], seed: int) -> Columns:
+    """The order with a resolving set of its first items moved to the front."""
+    # Only fitting needs the solver, so a saved model loads without it.
+    from firstrate.content.hypercube.resolving import resolving_set
+
+    found = resolving_set(attributes[order[:POOL]], seed, CHECKS, NODES)
+    return in_front(order, np.sort(found.items))

@@ -1,24 +1,30 @@
 """Questions in an order that is fixed in advance, and takes no thought."""
 
-from typing import TYPE_CHECKING, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from firstrate.collaborative.profile import Columns, Profile
+from firstrate.arrays import Columns
+from firstrate.core.profiles import Profile
+from firstrate.core.storable import Storable
+from firstrate.core.training import Training
 from firstrate.seeds import name_keys
 
-if TYPE_CHECKING:
-    from firstrate.collaborative.training import Training
 
+class FixedOrder(Storable):
+    """Asks everyone about the same items, in the order `order_`."""
 
-class BestKnown:
-    """The most rated items first."""
+    KIND = "fixed questions"
+    STATE: ClassVar = {"order": "order_"}
 
     is_fixed = True
     """Whether everyone gets the same questions, so that a study need work them out only once."""
 
-    def fit(self, training: "Training") -> Self:
-        self.order_ = self._order(training)
+    def fit(self, training: Training) -> Self:
+        return self.start_from(self._order(training))
+
+    def start_from(self, order: Columns) -> Self:
+        self.order_ = order
         return self
 
     def ask(self, profile: Profile, count: int) -> Columns:
@@ -27,18 +33,20 @@ class BestKnown:
         first = self.order_[: count + len(asked)]
         return first[~np.isin(first, asked)][:count]
 
-    def _order(self, training: "Training") -> Columns:
-        return by_fame(training)
+    def _order(self, training: Training) -> Columns:
+        raise NotImplementedError
 
 
-class Random(BestKnown):
-    def _order(self, training: "Training") -> Columns:
+class BestKnown(FixedOrder):
+    """The most rated items first."""
+
+    def _order(self, training: Training) -> Columns:
+        return training.by_popularity
+
+
+class Random(FixedOrder):
+    def _order(self, training: Training) -> Columns:
         return np.argsort(name_keys(training.seed, "random questions", training.items))
-
-
-def by_fame(training: "Training") -> Columns:
-    """All items, the most rated first."""
-    return np.lexsort((training.item_keys, -training.item_counts))
 
 
 def in_front(order: Columns, places: Columns) -> Columns:

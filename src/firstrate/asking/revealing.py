@@ -1,18 +1,18 @@
 """Questions chosen for what their answers reveal about the top of a user's list."""
 
-from typing import TYPE_CHECKING, Self
+from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.asking.moments import Moments
-from firstrate.asking.plain import BestKnown, by_fame, in_front
+from firstrate.arrays import Columns, Integers
+from firstrate.asking.covariances import AnswerStatistics
+from firstrate.asking.plain import BestKnown, FixedOrder, in_front
 from firstrate.asking.worth import most_revealing
-from firstrate.collaborative.profile import Columns, Profile
+from firstrate.core.profiles import Profile
+from firstrate.core.training import Training
 from firstrate.errors import InputError
-
-if TYPE_CHECKING:
-    from firstrate.collaborative.training import Training
 
 # The most rated items follow a design of this many.
 DESIGNED = 40
@@ -31,39 +31,55 @@ class Revealing(BestKnown):
 class Designed(Revealing):
     """One set for everyone, in which each item adds the most to those before it."""
 
-    def _order(self, training: "Training") -> Columns:
-        order = by_fame(training)
+    def _order(self, training: Training) -> Columns:
+        order = training.by_popularity
         asked, answers = np.empty((1, 0), np.int64), np.empty((1, 0, 2), bool)
-        chosen = most_revealing(Moments(training, order), asked, answers, DESIGNED, self.variety)
+        chosen = most_revealing(
+            AnswerStatistics(training, order), asked, answers, DESIGNED, self.variety
+        )
         return in_front(order, chosen[0])
 
 
 class Adaptive(Revealing):
     """Each question is the one that reveals the most, given this user's answers so far."""
 
+    KIND = "adaptive questions"
+    STATE: ClassVar = FixedOrder.STATE | {
+        "statistics": "statistics_",
+        "relevant": "relevant_",
+        "variety": "variety",
+    }
+
     is_fixed = False
 
-    def fit(self, training: "Training") -> Self:
+    def fit(self, training: Training) -> Self:
         super().fit(training)
-        self.moments_, self.relevant_ = Moments(training, self.order_), training.relevant
-        self.places_ = np.argsort(self.order_)
+        self.statistics_ = AnswerStatistics(training, self.order_)
+        self.relevant_ = training.relevant
         return self
+
+    @cached_property
+    def places_(self) -> Integers:
+        """Where each item stands in `order_`."""
+        return np.argsort(self.order_)
 
     def ask(self, profile: Profile, count: int) -> Columns:
         asked = np.append(profile.items, profile.unknown).astype(np.int64)
         ratings = np.append(profile.ratings, np.full(len(profile.unknown), np.nan))
         _, used = np.unique(asked, return_index=True)
-        used = used[self.places_[asked[used]] < self.moments_.count]
+        used = used[self.places_[asked[used]] < self.statistics_.count]
         [chosen] = self._chosen(asked[None, used], ratings[None, used], count)
         rest = super().ask(profile._replace(unknown=np.append(asked, chosen)), count - len(chosen))
         return np.append(chosen, rest)
 
     def ask_many(self, asked: Columns, ratings: NDArray[np.float64]) -> Columns:
         """One more question for each user, from users x its own questions so far."""
-        if (done := asked.shape[1]) >= self.moments_.count:
+        if (done := asked.shape[1]) >= self.statistics_.count:
             return np.full(len(asked), self.order_[done])
-        batches = (slice(it, it + BATCH_USERS) for it in range(0, len(asked), BATCH_USERS))
-        return np.concatenate([self._chosen(asked[it], ratings[it], 1)[:, 0] for it in batches])
+        batches = (slice(first, first + BATCH_USERS) for first in range(0, len(asked), BATCH_USERS))
+        return np.concatenate(
+            [self._chosen(asked[batch], ratings[batch], 1)[:, 0] for batch in batches]
+        )
 
     def _chosen(self, asked: Columns, ratings: NDArray[np.float64], count: int) -> Columns:
         # In one order, so that rounding cannot make the order of the answers matter.
@@ -71,4 +87,4 @@ class Adaptive(Revealing):
         places = np.take_along_axis(self.places_[asked], order, axis=1)
         ratings = np.take_along_axis(ratings, order, axis=1)
         answers = np.stack([ratings >= self.relevant_, ratings < self.relevant_], axis=2)
-        return self.order_[most_revealing(self.moments_, places, answers, count, self.variety)]
+        return self.order_[most_revealing(self.statistics_, places, answers, count, self.variety)]

@@ -8,8 +8,8 @@ axis is the user, and no user's numbers depend on another's.
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.asking.moments import Floats, Moments
-from firstrate.collaborative.profile import Columns
+from firstrate.arrays import AnyFloats, Columns
+from firstrate.asking.covariances import AnswerStatistics
 
 # Only this many items, which lead the user's list so far, are looked at.
 CONTENDERS = 100
@@ -19,7 +19,11 @@ CUT, NARROWNESS = 7, 1.5
 
 
 def most_revealing(
-    moments: Moments, asked: Columns, answers: NDArray[np.bool_], count: int, variety: float
+    statistics: AnswerStatistics,
+    asked: Columns,
+    answers: NDArray[np.bool_],
+    count: int,
+    variety: float,
 ) -> Columns:
     """Users x up to `count` further candidates, each chosen as if those before it were asked too.
 
@@ -28,28 +32,28 @@ def most_revealing(
     """
     users, done = np.arange(len(asked))[:, None], asked.shape[1]
     rows = np.stack([2 * asked, 2 * asked + 1], axis=2).reshape(len(asked), -1)
-    whiten = np.linalg.inv(np.linalg.cholesky(moments.among[rows[:, :, None], rows[:, None]]))
+    whiten = np.linalg.inv(np.linalg.cholesky(statistics.among[rows[:, :, None], rows[:, None]]))
     # Each row of these two is one independent part of the answers, and its covariances.
-    on_answers, on_likes = whiten @ moments.among[rows], whiten @ moments.across.T[rows]
-    surprises = (answers.reshape(rows.shape) - moments.answers[rows])[:, None] @ whiten.mT
-    likes = moments.likes + (surprises @ on_likes)[:, 0]
+    on_answers, on_likes = whiten @ statistics.among[rows], whiten @ statistics.across.T[rows]
+    surprises = (answers.reshape(rows.shape) - statistics.answers[rows])[:, None] @ whiten.mT
+    likes = statistics.likes + (surprises @ on_likes)[:, 0]
     likes[users, asked] *= ~answers.any(axis=2)
-    likes = np.maximum(likes, moments.likes / 4)
+    likes = np.maximum(likes, statistics.likes / 4)
 
     contenders = np.argsort(-likes, axis=1, kind="stable")[:, :CONTENDERS]
-    unexplained = moments.across[contenders] - on_likes.mT[users, contenders] @ on_answers
+    unexplained = statistics.across[contenders] - on_likes.mT[users, contenders] @ on_answers
     likes = likes[users, contenders]
     doubt = np.exp(-np.minimum(NARROWNESS * np.log(likes / likes[:, :CUT][:, -1:]) ** 2, 6))
-    for place in range(done, min(done + count, moments.count)):
+    for place in range(done, min(done + count, statistics.count)):
         if place > done:
             for row in (2 * asked[:, -1:], 2 * asked[:, -1:] + 1):
-                part = moments.among[row] - on_answers[users, :, row] @ on_answers
+                part = statistics.among[row] - on_answers[users, :, row] @ on_answers
                 spread = np.sqrt(part[users, :, row])
                 unexplained -= unexplained[users, :, row].mT / spread * (part / spread)
                 on_answers = np.append(on_answers, part / spread, axis=1)
         weights = doubt * (1 - variety * (contenders[:, :, None] == asked[:, None]).any(axis=2))
         reordering = _reordering(unexplained, likes, weights.astype(np.float32))
-        worth = _explained(moments.among, on_answers, reordering)
+        worth = _explained(statistics.among, on_answers, reordering)
         worth[users, asked] = -1
         # Among near equals the best known wins, whatever the rounding.
         best = np.argmax(worth >= 0.9999 * worth.max(axis=1, keepdims=True), axis=1)
@@ -57,7 +61,7 @@ def most_revealing(
     return asked[:, done:]
 
 
-def _reordering(covariances: Floats, likes: Floats, weights: Floats) -> Floats:
+def _reordering(covariances: AnyFloats, likes: AnyFloats, weights: AnyFloats) -> AnyFloats:
     """The contenders' weighted covariances, less the part that scales all their chances alike.
 
     That part only tells how active someone is.
@@ -67,10 +71,10 @@ def _reordering(covariances: Floats, likes: Floats, weights: Floats) -> Floats:
     return weighted
 
 
-def _explained(among: Floats, on_answers: Floats, covariances: Floats) -> Floats:
+def _explained(among: AnyFloats, on_answers: AnyFloats, covariances: AnyFloats) -> AnyFloats:
     """For each candidate, the variance that its two numbers would explain together."""
 
-    def products(rows: Floats) -> Floats:
+    def products(rows: AnyFloats) -> AnyFloats:
         squares = np.einsum("urc,urc->uc", rows, rows)
         mixed = np.einsum("urc,urc->uc", rows[:, :, ::2], rows[:, :, 1::2])
         return np.array([squares[:, ::2], squares[:, 1::2], mixed])

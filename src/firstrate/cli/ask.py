@@ -25,7 +25,8 @@ def ask(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="adaptive, designed, popular, random, resolving, informative, or your own. "
+            help="adaptive, designed, popular, random, resolving, spanning, informative, "
+            "or your own. "
             "Default: the model's first, or informative with --catalogue.",
         ),
     ] = None,
@@ -49,7 +50,7 @@ def ask(
     served = Origin(config, dataset, catalogue, model, trust, method).open(strategy)
     asker = served.strategy(strategy)
     served.catalogue.having(rules.have, rules.lack)  # A wrong name is refused before any question.
-    answers = RatingsFile(file, served.catalogue, note, ends)
+    answers = RatingsFile(file, served, note, ends)
     answers.resume()
     try:
         question(served.catalogue, asker, answers, questions)
@@ -57,4 +58,4 @@ def ask(
         raise typer.Exit(INTERRUPTED) from None
     finally:
         print(f"\nYour answers are saved in {file}. Run the same command to go on.\n")
-    show_lists(served, answers.person, rules)
+    show_lists(served, None, answers.person, rules)

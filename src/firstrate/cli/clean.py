@@ -15,9 +15,9 @@ def clean(
 
     Results, reports and files that firstrate did not write all stay.
     """
+    from firstrate.experiment import cleaning
     from firstrate.experiment.configs import find_config, load_experiment
     from firstrate.experiment.execution.run_state import claim_folder
-    from firstrate.experiment.ownership import cleaning
     from firstrate.experiment.planning.plan import Plan
 
     experiment = load_experiment(find_config(config))

@@ -50,7 +50,9 @@ def recommend(
     if not ratings.is_file():
         raise InputError(f"{ratings} does not exist. `firstrate ask` writes such a file.")
     served = Origin(config, dataset, catalogue, model, trust, method).open()
-    people = RatingsFile(ratings, served.catalogue, note, ends).read()
-    if people.users is None and not len(people.items):
+    users, people = RatingsFile(ratings, served, note, ends).read()
+    if users is None and not len(people.ratings):
         note(f"{ratings} holds no ratings, so this is a visitor's list. `firstrate ask` gets some.")
-    show_lists(served, people, ListRules(count, have or (), lack or (), novelty, among), form, why)
+    show_lists(
+        served, users, people, ListRules(count, have or (), lack or (), novelty, among), form, why
+    )

@@ -1,5 +1,6 @@
 """`firstrate run`: Snakemake, on the bundled workflow, in the current folder."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,7 +39,7 @@ def run(context: typer.Context) -> None:
     """
     from firstrate.experiment.configs import find_config, load_experiment
     from firstrate.experiment.execution.run_state import claim_folder
-    from firstrate.experiment.planning.freshness import Freshness
+    from firstrate.experiment.freshness import Freshness
     from firstrate.experiment.planning.plan import Plan
 
     options = list(context.args)
@@ -57,7 +58,7 @@ def run(context: typer.Context) -> None:
         claim_folder()
     plan = None if flags & {"--config", "-C"} else Plan(experiment)
     if plan:
-        for line in plan.statement_of_work(Freshness(Path)):
+        for line in plan.statement_of_work(Freshness(Path())):
             typer.echo(line + (", unless forced" if flags & _FORCING else ""), err=not working)
     options += ["--snakefile", str(bundle.SNAKEFILE), "--configfile", str(config)]
     if not _snakemake(options, with_progress=working and not flags & _OWN_OUTPUT):
@@ -75,6 +76,8 @@ def _snakemake(options: list[str], with_progress: bool) -> bool:
     if not with_progress:
         return run_snakemake(options)
     progress = RunProgress(Console(stderr=True, soft_wrap=True))
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, progress.interrupted)
     try:
         succeeded = run_snakemake(options, progress)
     finally:
@@ -87,16 +90,16 @@ def _snakemake(options: list[str], with_progress: bool) -> bool:
 def _conclude(plan: "Plan | None") -> None:
     """How the data was read, the answer if the report is that of this config, and its path."""
     from firstrate.datasets.card_lines import card_lines
-    from firstrate.experiment.planning.freshness import Freshness
+    from firstrate.experiment.freshness import Freshness
     from firstrate.files import read_json
 
-    freshness = Freshness(Path)
+    freshness = Freshness(Path())
     for name, jobs in plan.datasets.items() if plan else ():
         if freshness.is_done(jobs.prepare):
-            lines = card_lines(read_json(Path(jobs.prepare.output, "card.json")))
+            lines = card_lines(read_json(Path(jobs.prepare.entry, "card.json")))
             typer.echo(f"\n{name}: " + "\n  ".join(lines))
     report = Path("reports/index.html").absolute()
-    if freshness.is_done(plan.report) if plan else report.exists():
+    if freshness.is_published(plan.report) if plan else report.exists():
         answer = report.with_name("answer.txt")
         if answer.exists() and (text := answer.read_text(encoding="utf-8").strip()):
             typer.echo(f"\n{text}\n")
@@ -107,7 +110,7 @@ def _take_config(options: list[str]) -> str:
     """Remove CONFIG from the options: a YAML file anywhere, or a first word that is no target."""
     for place, (previous, word) in enumerate(zip(["", *options], options, strict=False)):
         is_yaml = word.endswith((".yaml", ".yml")) and not previous.endswith("profile")
-        is_target = word.startswith(("results/", "reports/", "data/")) or word in _TARGETS
+        is_target = word.startswith(("results/", "reports/")) or word in _TARGETS
         if not word.startswith("-") and (is_yaml or (place == 0 and not is_target)):
             return options.pop(place)
     return "config.yaml"

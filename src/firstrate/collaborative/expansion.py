@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from time import perf_counter
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,19 @@ from firstrate.collaborative.expressions import (
     UNION,
     Addition,
     Expression,
+    as_lists,
+    from_lists,
+    parse,
 )
 from firstrate.collaborative.knn import expanders as steps
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
 from firstrate.collaborative.knn.search import rounded
-from firstrate.collaborative.knn.user_knn import Neighbourhood, UserKNN, in_item_order
-from firstrate.collaborative.profile import Profile, Recommender
-from firstrate.collaborative.training import Training
+from firstrate.collaborative.knn.user_knn import Neighbourhood, UserKNN
+from firstrate.collaborative.profile import in_item_order
+from firstrate.core.catalogue import Catalogue
+from firstrate.core.profiles import Profile
+from firstrate.core.recommender import Recommender
+from firstrate.core.training import Training
 from firstrate.ranking.lists import Scored, best, mask, tie_salt
 
 Value = TypeVar("Value")
@@ -157,26 +163,43 @@ def _as_added(items: NDArray[np.int64], ratings: NDArray[np.float64]) -> Added:
 class ExpandedKNN(Recommender):
     """The kNN on an expanded profile, as a method of its own.
 
-    `knn` holds the arguments of `UserKNN`. `expanders` holds a fitted method for each step of
-    `expression` that is not one of the paper's four.
+    `expression` is an expansion such as "mr2>ig2". `knn` holds the arguments of `UserKNN`.
+    `expanders` holds a fitted method for each step that is not one of the paper's four.
+
+    >>> import firstrate
+    >>> training = Training.of(firstrate.load("demo"), relevant_rating=4, seed=0)
+    >>> model = ExpandedKNN("mr2>ig2", {"similarity": "cosine"}).fit(training)
+    >>> len(model.added(Profile(np.array([0]), np.array([5.0]))).items)
+    4
     """
+
+    KIND = "expanded knn"
+    STATE: ClassVar = {"knn": "knn_", "expanders": "expanders"}
 
     holds_histories = True
 
     def __init__(
         self,
-        expression: Expression | None,
+        expression: str | Expression | None,
         knn: Mapping[str, Any],
         expanders: Mapping[str, Any] | None = None,
     ) -> None:
-        self.expression = expression
-        self.knn = dict(knn)
-        self.expanders = dict(expanders or {})
+        self.knn, self.expanders = dict(knn), dict(expanders or {})
+        names = [*PAPER_EXPANDERS, *self.expanders]
+        self.expression = parse(expression, names) if isinstance(expression, str) else expression
 
     def fit(self, training: Training) -> Self:
         self.knn_ = UserKNN(**self.knn).fit(training)
         self.similarity_ = ItemSimilarity(stored_bytes=0).fit(training)
         return self
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"expression": self.expression and as_lists(self.expression)}
+
+    def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
+        self.expression = state["expression"] and from_lists(state["expression"])
+        knn = self.knn_
+        self.similarity_ = ItemSimilarity(stored_bytes=0).fit(knn.training_, knn.postings_)
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
         return self.knn_.spread(self._expansions(profile).score(self.expression)[0])

@@ -29,7 +29,7 @@ Expression = Addition | Combination
 
 
 def other_expanders(expression: Expression) -> set[str]:
-    """Those beyond the paper's four, each of which is a method that must be fitted."""
+    """The expression's expanders beyond the paper's four. Each is a method that must be fitted."""
     if isinstance(expression, Addition):
         return {expression.expander} - set(PAPER_EXPANDERS)
     return {name for part in expression.parts for name in other_expanders(part)}

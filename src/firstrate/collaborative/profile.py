@@ -1,123 +1,20 @@
-"""What a method is told about a new user, singly or in a batch."""
-
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+"""A profile in the form that the neighbour search needs."""
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-Columns = NDArray[np.int64]
-
-
-class Profile(NamedTuple):
-    """One user's known ratings, in the order given. Items are columns of the training matrix."""
-
-    items: Columns
-    ratings: NDArray[np.float64]
-    unknown: Columns = np.empty(0, np.int64)
-    """The items that the user was asked about and does not know."""
-
-    def copy(self) -> "Profile":
-        return Profile(self.items.copy(), self.ratings.copy(), self.unknown.copy())
+from firstrate.core.profiles import Profile
+from firstrate.core.training import Training
+from firstrate.errors import InputError
 
 
-class ItemSets(NamedTuple):
-    """Some items for each of many users. User `u` has `items[start[u]:start[u + 1]]`."""
-
-    start: NDArray[np.int64]
-    items: Columns
-
-    @classmethod
-    def of(cls, sets: Sequence[Any]) -> "ItemSets":
-        start = np.cumsum([0, *map(len, sets)], dtype=np.int64)
-        return cls(start, np.concatenate([[], *sets]).astype(np.int64))
-
-    @classmethod
-    def grouped(cls, owners: NDArray[np.integer], items: Columns, count: int) -> "ItemSets":
-        """From entries that are sorted by their owner, who is one of `count` users."""
-        return cls(np.searchsorted(owners, np.arange(count + 1)), items.astype(np.int64))
-
-    @property
-    def sizes(self) -> NDArray[np.int64]:
-        return np.diff(self.start)
-
-    @property
-    def owners(self) -> NDArray[np.int64]:
-        """The user of each entry."""
-        return np.repeat(np.arange(len(self.start) - 1), self.sizes)
-
-    def entries(self, users: slice) -> slice:
-        first, end, _ = users.indices(len(self.start) - 1)
-        return slice(self.start[first], self.start[end])
-
-    def part(self, users: slice) -> "ItemSets":
-        first, end, _ = users.indices(len(self.start) - 1)
-        start = self.start[first : end + 1]
-        return ItemSets(start - start[0], self.items[self.entries(users)])
-
-    def keeping(self, entries: NDArray[np.bool_]) -> "ItemSets":
-        return ItemSets(np.append(0, np.cumsum(entries))[self.start], self.items[entries])
-
-    def row(self, user: int) -> Columns:
-        return self.items[self.start[user] : self.start[user + 1]]
-
-    def matrix(self, width: int, values: NDArray[Any] | None = None) -> csr_array:
-        """Users x items, holding a copy of `values`, or else ones."""
-        values = np.ones(len(self.items), np.float32) if values is None else values
-        return csr_array((values, self.items, self.start), (len(self.start) - 1, width), copy=True)
-
-
-@dataclass(frozen=True)
-class Profiles:
-    """Many profiles, laid end to end."""
-
-    rated: ItemSets
-    ratings: NDArray[np.float64]
-    """One for each entry of `rated`."""
-    unknown: ItemSets
-
-    @classmethod
-    def of(cls, profiles: Iterable[Profile]) -> "Profiles":
-        profiles = list(profiles)
-        return cls(
-            ItemSets.of([profile.items for profile in profiles]),
-            np.concatenate([[], *(profile.ratings for profile in profiles)]),
-            ItemSets.of([profile.unknown for profile in profiles]),
-        )
-
-    def __len__(self) -> int:
-        return len(self.rated.start) - 1
-
-    def __iter__(self) -> Iterator[Profile]:
-        """Copies, so that a method which edits its argument harms nothing."""
-        start = self.rated.start
-        for user in range(len(self)):
-            ratings = self.ratings[start[user] : start[user + 1]]
-            yield Profile(self.rated.row(user), ratings, self.unknown.row(user)).copy()
-
-    def without(self, items: NDArray[np.bool_]) -> "Profiles":
-        """The same users, as if they had said nothing about the items of a mask."""
-        rated, unknown = ~items[self.rated.items], ~items[self.unknown.items]
-        if rated.all() and unknown.all():
-            return self
-        return Profiles(
-            self.rated.keeping(rated), self.ratings[rated], self.unknown.keeping(unknown)
-        )
-
-    def part(self, users: slice) -> "Profiles":
-        ratings = self.ratings[self.rated.entries(users)]
-        return Profiles(self.rated.part(users), ratings, self.unknown.part(users))
-
-
-class Recommender:
-    """A built-in method. It defines `fit(training)` and either of these two."""
-
-    def score(self, profile: Profile) -> NDArray[np.floating]:
-        """One score an item, higher is better. NaN leaves the item off the list."""
-        return np.array(self.score_many(Profiles.of([profile]))[0], np.float64)
-
-    def score_many(self, profiles: Profiles) -> NDArray[np.floating]:
-        """Profiles x items. A row never depends on the other profiles of its batch."""
-        return np.array([self.score(profile) for profile in profiles])
+def in_item_order(training: Training, profile: Profile) -> Profile:
+    """The profile as the kernels need it, which check no bounds. One order gives one rounding."""
+    items, ratings = np.asarray(profile.items, np.int64), np.asarray(profile.ratings, np.float64)
+    if items.ndim != 1 or items.shape != ratings.shape or not np.isfinite(ratings).all():
+        raise InputError("a profile needs a list of items and one finite rating for each.")
+    order = np.argsort(items)
+    items = items[order]
+    last = len(training.items) - 1
+    if len(items) and (items[0] < 0 or items[-1] > last or (items[1:] == items[:-1]).any()):
+        raise InputError(f"a profile's items must be different columns from 0 to {last}.")
+    return Profile(items, ratings[order])

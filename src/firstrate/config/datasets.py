@@ -203,7 +203,9 @@ class Dataset(Section):
         idle |= {"genome"} if self.format != "movielens" else set()
         idle |= {"threshold"} if self.format not in ("movielens", *OWN_FORMATS) else set()
         idle |= {"genres", "decades"} if self.format == "yelp" else set()
-        keys["attributes"] = {key: it for key, it in keys["attributes"].items() if key not in idle}
+        keys["attributes"] = {
+            key: value for key, value in keys["attributes"].items() if key not in idle
+        }
         if self.format in OWN_FORMATS and self.items is None and not self.items_sheet:
             del keys["attributes"]
         return {key: value for key, value in keys.items() if value not in ([], {})}

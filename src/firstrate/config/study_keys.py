@@ -44,7 +44,7 @@ class Hybrid(Section):
 
 class StudySettings(Section):
     protocol: str
-    """How users are split and methods are scored: `arrivals`, `interview`, `given_n`, `content`."""
+    """How methods are tested: `arrivals`, `interview`, `given_n`, `content`, or your own."""
     dataset: str | None = None
     """A name under `datasets`. It is required, unless the sweep runs over `dataset`."""
     methods: Annotated[list[str], Field(min_length=1)]
@@ -75,7 +75,7 @@ class StudySettings(Section):
         return None
 
     def for_data(self, is_events: bool) -> Self:
-        """With the defaults that depend on the kind of data."""
+        """These settings, with the defaults that depend on the kind of data."""
         return self
 
     def offers(self) -> dict[str, Any]:

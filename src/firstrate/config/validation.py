@@ -7,16 +7,18 @@ from pydantic import BaseModel, ValidationError
 
 from firstrate.errors import InputError
 
-Model = TypeVar("Model", bound=BaseModel)
+Settings = TypeVar("Settings", bound=BaseModel)
 _UNION_BRANCHES = ("constrained-int", "literal[", "[key]")
 _REWORDED = {
     "missing": "this key is required.",
     "union_tag_not_found": "needs the key 'protocol': arrivals, interview, given_n or content.",
+    "union_tag_invalid": "its protocol must be arrivals, interview, given_n or content, or your "
+    "own as module.function.",
     "string_pattern_mismatch": "{input!r} is not a valid name: use letters, digits and _.",
 }
 
 
-def validate(model: type[Model], data: Any, **context: Any) -> Model:
+def validate(model: type[Settings], data: Any, **context: Any) -> Settings:
     try:
         return model.model_validate(data, context=context)
     except ValidationError as error:

@@ -4,7 +4,8 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from firstrate.content.estimator import Floats, RatingRegressor
+from firstrate.arrays import Floats
+from firstrate.content.estimator import RatingRegressor
 from firstrate.content.inference.belief import Belief
 
 Prediction = Floats | tuple[Floats, Floats]

@@ -4,8 +4,9 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
+from firstrate.arrays import Floats
 from firstrate.content.bayes import Prediction
-from firstrate.content.estimator import Floats, RatingRegressor
+from firstrate.content.estimator import RatingRegressor
 from firstrate.content.inference.belief import Belief
 
 

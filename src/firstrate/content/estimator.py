@@ -9,10 +9,9 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from firstrate.arrays import Floats
 from firstrate.errors import InputError
 from firstrate.scale import Scale
-
-Floats = NDArray[np.float64]
 
 
 class RatingRegressor(RegressorMixin, BaseEstimator):

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from firstrate.arrays import Floats
 from firstrate.content.inference.aggregates import (
     Observed,
     audiences,
     fit_biases,
+    item_features,
     taste_factors,
-    traits,
 )
 from firstrate.content.inference.belief import GENEROSITY
-from firstrate.content.inference.liking import Floats, to_liking
-from firstrate.datasets.data import Data, Ratings
-from firstrate.files import atomic
-from firstrate.privacy import MIN_RATERS
+from firstrate.content.inference.liking import to_liking
+from firstrate.core.data import Data, Ratings
+from firstrate.core.privacy import MIN_RATERS
+from firstrate.core.training import Training
 from firstrate.scale import Scale
 from firstrate.seeds import generator, name_keys
 
@@ -63,8 +63,8 @@ def learn_prior(ratings: Ratings, attributes: NDArray[np.uint8], scale: Scale, s
     with threadpool_limits(1):
         popularity = np.log(counts + 2.0)
         popularity -= np.average(popularity, weights=counts)
-        item_traits = traits(attributes, popularity)
-        biases = fit_biases(data, item_traits, typical)
+        features = item_features(attributes, popularity)
+        biases = fit_biases(data, features, typical)
         acclaim = biases.item - np.average(biases.item, weights=counts)
 
         stride = -(-data.rated.nnz // FACTOR_RATINGS)
@@ -79,6 +79,10 @@ def learn_prior(ratings: Ratings, attributes: NDArray[np.uint8], scale: Scale, s
     factors = [ACCLAIM_DOUBT * acclaim, POPULARITY_DOUBT * popularity, AUDIENCE_DOUBT * audience]
     table[:] = np.column_stack([biases.item, biases.item_variance, *factors, tastes])
     return Prior(table, counts)
+
+
+def prior_of(training: Training) -> Prior:
+    return learn_prior(training.data.ratings, training.attributes, training.scale, training.seed)
 
 
 def _observed(ratings: Ratings, readable: NDArray[np.bool_], scale: Scale) -> Observed:
@@ -113,18 +117,9 @@ def cross_fit(data: Data, seed: int) -> CrossFitted:
     data = data.established()
     count = GROUPS if len(data.users) < MANY_USERS else GROUPS_OF_MANY
     groups = _groups(seed, data.users, count)[data.ratings.user]
-    others = (Ratings(*(it[groups != group] for it in data.ratings)) for group in range(count))
-    return CrossFitted(
-        seed, [learn_prior(it, data.attributes.matrix, data.scale, seed) for it in others]
+    others = (
+        Ratings(*(column[groups != group] for column in data.ratings)) for group in range(count)
     )
-
-
-def write_priors(fitted: CrossFitted, target: Path) -> None:
-    tables, counts = [it.table for it in fitted.priors], [it.counts for it in fitted.priors]
-    with atomic(target) as scratch, scratch.open("wb") as file:
-        np.savez(file, allow_pickle=False, seed=str(fitted.seed), tables=tables, counts=counts)
-
-
-def read_priors(path: Path) -> CrossFitted:
-    with np.load(path) as file:
-        return CrossFitted(int(str(file["seed"])), [*map(Prior, file["tables"], file["counts"])])
+    return CrossFitted(
+        seed, [learn_prior(ratings, data.attributes.matrix, data.scale, seed) for ratings in others]
+    )

@@ -8,14 +8,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from firstrate.config.datasets import Attributes
+from firstrate.core.catalogue import Catalogue
+from firstrate.core.storage import read_data
 from firstrate.datasets.features import attribute_rules as rules
 from firstrate.datasets.features import restaurant_attributes
 from firstrate.datasets.features.attribute_rules import Pairs
 from firstrate.datasets.features.column_rules import column_pairs
 from firstrate.datasets.features.descriptions import Descriptions, Field
 from firstrate.datasets.formats.films import year_in
-from firstrate.datasets.formats.source import NAMED_ATTRIBUTES
-from firstrate.datasets.store import Prepared
+from firstrate.datasets.source import NAMED_ATTRIBUTES
 from firstrate.datasets.tabular.cells import Cells, Codes, Vocabulary
 from firstrate.datasets.tabular.roles import TYPE_SUFFIX
 from firstrate.errors import InputError, suggest
@@ -27,7 +28,7 @@ MAX_MATRIX_CELLS = 2 * 10**9
 
 def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
     """Write `attributes.parquet`, with a row for every 1, and its summary `attributes.json`."""
-    prepared, descriptions = Prepared(prepared_folder), Descriptions(prepared_folder)
+    catalogue, descriptions = read_data(prepared_folder).catalogue, Descriptions(prepared_folder)
     if settings.columns is not None and descriptions.kind != "table":
         raise InputError(
             "attributes.columns applies to an items file that has a column for each attribute. "
@@ -39,11 +40,11 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
     has_years = any(re.search("(?i)year|decade", name) for name in descriptions.names)
     is_wide = kind == "table" and descriptions.names != [NAMED_ATTRIBUTES]
     if is_wide and settings.decades and settings.columns is None and not has_years:
-        found += _decades_in_titles(prepared)
+        found += _decades_in_titles(catalogue)
     names, rows, codes = _united(found)
     counts = np.bincount(codes, minlength=len(names))
     keep = (counts >= settings.min_items) & _included(names, kind, settings)
-    _check_limits([name for name, kept in zip(names, keep, strict=True) if kept], prepared)
+    _check_limits([name for name, kept in zip(names, keep, strict=True) if kept], catalogue)
     rows, codes = rows[keep[codes]], codes[keep[codes]]
     described = len(np.unique(rows))
     coverage = [(names[code], int(counts[code])) for code in np.flatnonzero(keep)]
@@ -51,13 +52,13 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
         "kind": kind if described else "none",
         "attributes": len(coverage),
         "items_described": described,
-        "items": len(prepared.items),
+        "items": len(catalogue.items),
         "mean_per_item": len(rows) / described if described else 0.0,
         "coverage": sorted(coverage, key=lambda entry: -entry[1]),
         "columns": [(name, how) for name, (_, how) in columns.items()],
         "skipped_columns": [name for name, (pairs, _) in columns.items() if not pairs],
     }
-    items, attributes = (pa.array(it, pa.string()) for it in (prepared.items, names))
+    items, attributes = (pa.array(texts, pa.string()) for texts in (catalogue.items, names))
     table = pa.table({"item": items.take(rows), "attribute": attributes.take(codes)})
     with atomic(folder) as scratch:
         scratch.mkdir()
@@ -95,10 +96,10 @@ def _columns(table: Descriptions, settings: Attributes) -> dict[str, tuple[Pairs
     return {name: column_pairs(name, field, settings) for name, field in table.fields(names)}
 
 
-def _decades_in_titles(prepared: Prepared) -> list[Pairs]:
-    listed = prepared.listed()
+def _decades_in_titles(catalogue: Catalogue) -> list[Pairs]:
+    listed = catalogue.listed
     rows = np.flatnonzero(listed | ~listed.any()).astype(np.int32)
-    years = Cells.of([year_in(title) for title in prepared.titles[rows]])
+    years = Cells.of([year_in(title) for title in catalogue.titles[rows]])
     field = Field(rows, years, np.empty(0, np.float32))
     return [rules.spread(field, rules.decade)] if years.empty().mean() < 0.5 else []
 
@@ -133,11 +134,11 @@ def _nearest(name: str, names: list[str]) -> str:
     return advice if len(advice) < 300 else advice[:300].rpartition(", ")[0] + " and more."
 
 
-def _check_limits(names: list[str], prepared: Prepared) -> None:
-    limit = min(MAX_ATTRIBUTES, MAX_MATRIX_CELLS // len(prepared.items))
+def _check_limits(names: list[str], catalogue: Catalogue) -> None:
+    limit = min(MAX_ATTRIBUTES, MAX_MATRIX_CELLS // len(catalogue.items))
     if len(names) > limit:
         raise InputError(
             f"The items have {len(names):,} attributes, such as '{names[len(names) // 2][:60]}', "
-            f"and the limit for {len(prepared.items):,} items is {limit:,}. Raise "
+            f"and the limit for {len(catalogue.items):,} items is {limit:,}. Raise "
             "`attributes.min_items`, or choose with `attributes.columns` or `attributes.include`."
         )

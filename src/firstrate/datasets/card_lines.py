@@ -19,13 +19,14 @@ def card_lines(card: dict[str, Any]) -> list[str]:
             name = repr(column["column"]) if table["has_header"] else column["column"]
             role = _TAKEN_AS.get(column["role"], f"is the {column['role']}")
             lines.append(f"  column {name} {role}: {', '.join(map(repr, column['first']))}")
-    lines += [f"{it['count']:,} rows: {it['reason']}." for it in card["changes"]]
+    lines += [f"{change['count']:,} rows: {change['reason']}." for change in card["changes"]]
     return [*lines, *card.get("notes", []), *filter(None, [card.get("times_problem")])]
 
 
 def table_line(table: dict[str, Any]) -> str:
-    more = table.get("parts", 1) - 1
-    facts = [table["encoding"], "no header, so read by position" * (not table["has_header"])]
     name = table["file"] if table["file"].isprintable() else repr(table["file"])
+    if more := table.get("parts", 1) - 1:
+        name += f" and {more:,} more parts"
+    facts = [table["encoding"], "" if table["has_header"] else "no header, so read by position"]
     remark = ", ".join(filter(None, facts))
-    return name + f" and {more:,} more parts" * bool(more) + f" ({remark})" * bool(remark)
+    return f"{name} ({remark})" if remark else name

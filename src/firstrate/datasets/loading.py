@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from firstrate.config.datasets import Dataset
+from firstrate.core.data import Data
 from firstrate.datasets.binarize import binarize
-from firstrate.datasets.data import Data
 from firstrate.datasets.prepare import prepare
 from firstrate.datasets.releases import download_of
 from firstrate.datasets.store import Prepared
@@ -26,13 +26,17 @@ def load_data(settings: Dataset, folder: Path, seed: int) -> Data:
         prepared, binary = Path(scratch, "prepared"), Path(scratch, "binary")
         prepare(settings, folder, downloaded, seed, prepared)
         binarize(prepared, settings.attributes, binary)
-        data = Prepared(prepared).load(binary / "attributes.parquet")
-    return replace(data, is_numbered=_is_numbered(settings, data))
+        data = Prepared(prepared).load(binary / "attributes.parquet", mapped=False)
+    return replace(
+        data, catalogue=replace(data.catalogue, is_numbered=_is_numbered(settings, data))
+    )
 
 
 def _is_numbered(settings: Dataset, data: Data) -> bool:
     frame: Any = settings.ratings if settings.events is None else settings.events
     if not isinstance(frame, pd.DataFrame):
         return False
-    [name] = (it["column"] for it in data.card["tables"][0]["columns"] if it["role"] == "item")
+    [name] = (
+        column["column"] for column in data.card["tables"][0]["columns"] if column["role"] == "item"
+    )
     return name in frame.columns and bool(pd.api.types.is_integer_dtype(frame[name]))

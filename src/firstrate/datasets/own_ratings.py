@@ -2,15 +2,19 @@
 
 import csv
 import re
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from firstrate.arrays import Integers, Times
 from firstrate.datasets.cleaning.times import UNCLEAR, Clock
 from firstrate.datasets.formats.films import dated, year_in
+from firstrate.datasets.reading import PLAIN_READING, Reading
 from firstrate.datasets.tabular.cells import NO, YES, Batch, Cells, Vocabulary, number, quoted
 from firstrate.datasets.tabular.opening import Opener
 from firstrate.datasets.tabular.raw_table import Layout, RawTable, Row
@@ -22,38 +26,66 @@ _ROLES = ("user", "item", "title", "rating", "year")
 _RATING = re.compile(r"\d\d?(\.\d+)?")
 
 
-class OwnRatings(NamedTuple):
+@dataclass(frozen=True)
+class OwnRatings:
     label: str
-    rows: pd.DataFrame
-    """`line`, `time` and, as typed, `user`, `item`, `title` and `rating`. A gap is empty text."""
-    roles: set[str]
-    """Which of those the file has."""
+    lines: Integers
+    cells: dict[str, Cells]
+    """The table's columns as typed, by role: `user`, `item`, `title`, `rating` or `year`."""
+    times: Times | None
+    times_problem: str
+    names: dict[str, str]
+    """The table's own name for each role's column."""
     unit: str = "line"
     encoding: str | None = None
-    spare: str = ""
-    """A column of small numbers that has no role, in a file without ratings."""
+    spare: tuple[str, ...] = ()
+    """The columns of small numbers that have no role, in a table without ratings."""
 
     def place(self, row: int) -> str:
-        return f"{self.label}, {self.unit} {self.rows['line'].iloc[row]}"
+        return f"{self.label}, {self.unit} {self.lines[row]}"
+
+    @property
+    def roles(self) -> set[str]:
+        return set(self.cells) - ({"title"} if self._is_by_title else set())
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """`user`, `item`, `title` and `rating` as text. A title has its year. A gap is empty."""
+        rows = pd.DataFrame(dict.fromkeys(_ROLES, ""), pd.RangeIndex(len(self.lines)))
+        for role, (texts, codes) in self.cells.items():
+            spaced = [" ".join(text.split()) for text in texts.to_pylist()]
+            rows[role] = pd.array(texts if role == "user" else spaced, "str").take(codes)
+        if {"title", "year"} <= self.cells.keys():
+            rows["title"] = pd.array(list(map(_with_year, rows["title"], rows["year"])), "str")
+        if self._is_by_title:
+            rows["item"], rows["title"] = rows["title"], ""
+        return rows.drop(columns="year")
+
+    @property
+    def _is_by_title(self) -> bool:
+        return "title" in self.names and self.names["title"] == self.names["item"]
 
 
-def read_own_ratings(given: Path | Any) -> OwnRatings:
-    """The rows of a file or data frame, in order. The caller checks items and ratings."""
+def read_own_ratings(given: Path | Any, reading: Reading = PLAIN_READING) -> OwnRatings:
+    """The rows of a file or data frame, in order. The caller checks items and ratings.
+
+    Where the table has columns that `reading` names, they mean what they did in the data set.
+    """
     if isinstance(given, Path) and not given.is_file():
         raise InputError(f"{given} does not exist. Write one `item, rating` a line into it.")
-    opener = Opener(lambda sheet: {"item", "rating"} <= named_roles(sheet, PERSONAL, {}))
+    opener = Opener(lambda sheet: {"item", "rating"} <= named_roles(sheet, PERSONAL, {}), "people")
     tables = opener.tables([given] if isinstance(given, Path) else given)
     if (table := next(tables, None)) is None:
         raise InputError(f"{given} holds no table. Write one `item, rating` a line into a file.")
-    layout = _layout(table)
-    roles = {role: layout.roles[role] for role in _ROLES if role in layout.roles} if layout else {}
-    if layout:
+    names: dict[str, str] = {}
+    if layout := _layout(table, reading.columns):
         layout = layout._replace(mend=partial(_mended, table, layout))
-        batches = table.batches(layout, list(roles.values()), layout.roles.get("timestamp"))
+        names = {role: layout.names[layout.roles[role]] for role in _ROLES if role in layout.roles}
+        batches = reading.batches(table, layout, list(names))
     else:
-        roles, batches = {"item": 0}, iter([_plain_list(table)])
-    lines, clock = [np.empty(0, np.int64)], Clock()
-    columns = {role: Vocabulary() for role in roles}
+        batches = iter([_plain_list(table)])
+    lines, clock = [np.empty(0, np.int64)], Clock(reading.date_format)
+    columns = {role: Vocabulary() for role in reading.roles(layout, list(names) or ["item"])}
     for batch in (batch for batch in batches if len(batch.lines)):
         lines.append(np.asarray(batch.lines, np.int64))
         clock.add(batch)
@@ -63,22 +95,20 @@ def read_own_ratings(given: Path | Any) -> OwnRatings:
             raise InputError(f"{table.label} has over {MAX_ROWS:,} rows, the limit. Split it.")
     if next(tables, None):
         raise InputError(f"{given} holds several files. Unpack it, and give the one with ratings.")
-    rows = pd.DataFrame({"line": np.concatenate(lines)} | dict.fromkeys(_ROLES, ""))
-    times = clock.finish()[0] if len(rows) else np.empty(0)
-    rows["time"] = np.where(times == UNCLEAR, np.nan, times)
-    for role, column in columns.items():
-        texts, codes = column.finish()
-        spaced = [" ".join(text.split()) for text in texts.to_pylist()]
-        rows[role] = pd.array(texts if role == "user" else spaced, "str").take(codes)
-    if "title" in roles and "year" in roles:
-        rows["title"] = pd.array(list(map(_with_year, rows["title"], rows["year"])), "str")
-    if roles.get("title") == roles["item"]:
-        rows["item"], rows["title"] = rows["title"], ""
-        del roles["title"]
-    spare = _spare(table, layout) if layout and "rating" not in roles else ""
-    encoding = table.text.encoding if table.text else None
+    times, problem = None, ""
+    if layout and "timestamp" in layout.roles and lines[1:]:
+        times, problem = clock.finish()
+        times = np.where(times == UNCLEAR, np.nan, times)
     return OwnRatings(
-        table.label, rows.drop(columns="year"), set(roles), table.unit, encoding, spare
+        table.label,
+        np.concatenate(lines),
+        {role: column.finish() for role, column in columns.items()},
+        times,
+        problem,
+        names,
+        table.unit,
+        table.text.encoding if table.text else None,
+        _spare(table, layout) if layout and "rating" not in columns else (),
     )
 
 
@@ -95,15 +125,17 @@ def _could_rate(text: str) -> bool:
     )
 
 
-def _layout(table: RawTable) -> Layout | None:
+def _layout(table: RawTable, known_names: Mapping[str, str]) -> Layout | None:
     """None for a plain list, whose lines are whole titles with all their commas."""
     if not table.head:
         return None
-    roles, (line, cells) = named_roles(table, PERSONAL, {}), table.first_row()
+    present = named_roles(table, PERSONAL, known_names)
+    chosen = {role: name for role, name in known_names.items() if role in present}
+    roles, (line, cells) = named_roles(table, PERSONAL, chosen), table.first_row()
     one_column = table.text and table.separator and (table.separator == " " or len(cells) == 1)
     is_header = "item" in roles and not any(map(_could_rate, cells)) and not one_column
     if is_header or {"item", "rating"} <= roles or not table.may_lack_header:
-        return find_layout(table, PERSONAL, ("item",), required=1)
+        return find_layout(table, PERSONAL, ("item",), required=1, columns=chosen or None)
     if "rating" in roles and not any(map(_could_rate, cells)):
         raise InputError(
             f"{table.place(line)}: the header {quoted(', '.join(cells))} does not name the item. "
@@ -126,24 +158,25 @@ def _plain_list(table: RawTable) -> Batch:
     if table.text:
         lines = {at: text.strip().rstrip(",;") for at, text in table.text.lines()}
         lines = {
-            at: next(csv.reader([it]))[0] if it[:1] == it[-1:] == '"' else it
-            for at, it in lines.items()
+            at: next(csv.reader([text]))[0] if text[:1] == text[-1:] == '"' else text
+            for at, text in lines.items()
         }
     else:
         lines = {at: "".join(cells).strip() for at, cells in table.rows()}
     listed = [(at, text) for at, text in lines.items() if text and not text.startswith("# ")]
     is_headed = listed and matching([listed[0][1]], PERSONAL["item"]) and "(" not in listed[0][1]
-    numbers, items = [[it[part] for it in listed[bool(is_headed) :]] for part in (0, 1)]
+    numbers, items = [[entry[part] for entry in listed[bool(is_headed) :]] for part in (0, 1)]
     return Batch(table.label, np.array(numbers, np.int64), [Cells.of(list(map(str, items)))])
 
 
-def _spare(table: RawTable, layout: Layout) -> str:
+def _spare(table: RawTable, layout: Layout) -> tuple[str, ...]:
     rows = [row for line, row in table.head if line >= layout.first_line]
-    for at, name in enumerate(layout.names):
-        cells = [row[at] for row in rows if row[at:] and row[at]]
-        if name and at not in layout.roles.values() and cells and all(map(_could_rate, cells)):
-            return name
-    return ""
+    found = []
+    for column, name in enumerate(layout.names):
+        cells = [row[column] for row in rows if row[column:] and row[column]]
+        if name and column not in layout.roles.values() and cells and all(map(_could_rate, cells)):
+            found.append(name)
+    return tuple(found)
 
 
 def _mended(table: RawTable, layout: Layout, row: Row) -> Row:
@@ -169,14 +202,5 @@ def _mended(table: RawTable, layout: Layout, row: Row) -> Row:
                 "ways. Write `item, rating` with a decimal point, and put double quotes around "
                 "a title that holds the separator."
             )
-        cells = [*cells[:item], _title(pieces, table.separator), *cells[item + surplus + 1 :]]
+        cells = [*cells[:item], table.separator.join(pieces), *cells[item + surplus + 1 :]]
     return table.fitted((line, cells), width)
-
-
-def _title(pieces: list[str], separator: str) -> str:
-    """Splitting lost the space after each separator. The one in 20,000 never had any."""
-    title = pieces[0]
-    for piece in pieces[1:]:
-        in_number = title[-1:].isdigit() and re.match(r"\d{3}\b", piece)
-        title += separator.strip() + ("" if in_number and separator == "," else " ") + piece
-    return title

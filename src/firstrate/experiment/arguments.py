@@ -4,38 +4,51 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from firstrate.config.root import MethodSettings
 from firstrate.config.validation import validate
-from firstrate.datasets.data import Data
+from firstrate.core.data import Data
 from firstrate.errors import InputError, suggest
+from firstrate.experiment.config_schema import MethodSettings
 from firstrate.experiment.studies import ResolvedStudy, resolve_study
 from firstrate.methods.interfaces import named, own_method
-from firstrate.methods.method import Method
+from firstrate.methods.method import PROTOCOL_SPLIT, Method
 from firstrate.methods.naming import check_own_name
 from firstrate.methods.own_metrics import metric_key
 from firstrate.protocols.by_name import PROTOCOLS
+from firstrate.protocols.own import OwnProtocolSettings
 
 
 def study_of(
-    datasets: Mapping[str, Data], protocol: str, methods: Any, keys: Mapping[str, Any]
+    datasets: Mapping[str, Data], protocol: Any, methods: Any, keys: Mapping[str, Any]
 ) -> ResolvedStudy:
-    if protocol not in PROTOCOLS:
-        raise InputError(f"There is no protocol '{protocol}'. {suggest(str(protocol), PROTOCOLS)}")
     own: dict[str, Method] = {}
+    if callable(protocol):
+        name = getattr(protocol, "__name__", "own")
+        own[PROTOCOL_SPLIT] = named(name, protocol, "protocol", Path.cwd())
+        protocol = f"given.{name}"
+    if protocol not in PROTOCOLS and "." not in str(protocol):
+        raise InputError(f"There is no protocol '{protocol}'. {suggest(str(protocol), PROTOCOLS)}")
     sweep = dict(keys.get("sweep") or {})
-    told = {**keys, "protocol": protocol, "dataset": next(iter(datasets)), "sweep": sweep}
-    told["methods"] = [_method(name, it, own) for name, it in _by_name(methods)]
+    study = {**keys, "protocol": protocol, "dataset": next(iter(datasets)), "sweep": sweep}
+    study["methods"] = [_method(name, method, own) for name, method in _by_name(methods)]
     # An expander is only defined here. The expansions that name it are what is compared.
-    told["methods"] = [it for it in told["methods"] if it not in own or own[it].kind != "expander"]
+    study["methods"] = [
+        name for name in study["methods"] if name not in own or own[name].kind != "expander"
+    ]
     if len(datasets) > 1:
         sweep.setdefault("dataset", list(datasets))
     if keys.get("metrics") is not None:
-        told["metrics"] = [_metric(name, it, own) for name, it in _by_name(keys["metrics"])]
+        study["metrics"] = [
+            _metric(name, metric, own) for name, metric in _by_name(keys["metrics"])
+        ]
     if "ask" in keys:
-        [told["ask"]] = (_method(name, it, own) for name, it in _by_name([keys["ask"]]))
+        [study["ask"]] = (
+            _method(name, strategy, own) for name, strategy in _by_name([keys["ask"]])
+        )
     if "ask" in sweep:
-        sweep["ask"] = [_method(name, it, own) for name, it in _by_name(sweep["ask"])]
-    settings = validate(PROTOCOLS[protocol].settings, told)
+        sweep["ask"] = [_method(name, strategy, own) for name, strategy in _by_name(sweep["ask"])]
+    settings = validate(
+        PROTOCOLS[protocol].settings if protocol in PROTOCOLS else OwnProtocolSettings, study
+    )
     events = {name: data.is_events for name, data in datasets.items()}
     return resolve_study("study", settings, own, events, Path.cwd())
 

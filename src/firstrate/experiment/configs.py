@@ -11,11 +11,11 @@ from typing import Any
 import yaml
 
 from firstrate.config.datasets import Dataset
-from firstrate.config.root import Config
 from firstrate.config.sections import Section
 from firstrate.config.validation import validate
 from firstrate.errors import InputError, suggest
 from firstrate.experiment import bundle
+from firstrate.experiment.config_schema import Config
 from firstrate.experiment.studies import ResolvedStudy, resolve_study
 from firstrate.methods.interfaces import own_method
 from firstrate.methods.method import Method
@@ -31,9 +31,9 @@ class OwnMethods(Mapping[str, Method]):
 
     def __getitem__(self, name: str) -> Method:
         if name not in self._inspected:
-            told = self._settings[name].model_dump()
+            keys = self._settings[name].model_dump()
             with _under(f"methods.{name}"):
-                method = own_method(name, told["class"], told["params"], told["tune"], self._folder)
+                method = own_method(name, keys["class"], keys["params"], keys["tune"], self._folder)
             self._inspected[name] = method
         return self._inspected[name]
 
@@ -47,7 +47,9 @@ class OwnMethods(Mapping[str, Method]):
 def named_in(text: str, own: Mapping[str, Method]) -> dict[str, Method]:
     """Those of the user's methods that a text names. An expander's is followed by its count."""
     words = set(re.findall(r"\w+", text))
-    return {it: own[it] for it in own if any(re.fullmatch(rf"{it}\d*", word) for word in words)}
+    return {
+        name: own[name] for name in own if any(re.fullmatch(rf"{name}\d*", word) for word in words)
+    }
 
 
 @dataclass(frozen=True)

@@ -23,17 +23,17 @@ def config_in_force(experiment: Experiment) -> dict[str, Any]:
         first = next(iter(study.variants.values()))
         is_events = experiment.config.datasets[first.settings.dataset].format == "events"
         settings, idle = experiment.portable(study.settings.for_data(is_events)), _idle_keys(study)
-        config["studies"][name] = {key: it for key, it in settings.items() if key not in idle}
+        config["studies"][name] = {key: value for key, value in settings.items() if key not in idle}
     return _with_values(config)
 
 
 def _idle_keys(study: ResolvedStudy) -> set[str]:
-    used = [it for v in study.variants.values() for it in (v.methods | v.helpers).values()]
+    used = [method for v in study.variants.values() for method in (v.methods | v.helpers).values()]
     taken = {parameter for method in used for parameter in method.takes}
     idle = {key for key, parameter in _FOR_PARAMETER.items() if parameter not in taken}
-    return (
-        idle | {*study.settings.sweep} | (set() if any(it.is_tuned for it in used) else {"trials"})
-    )
+    if not any(method.is_tuned for method in used):
+        idle.add("trials")
+    return idle | {*study.settings.sweep}
 
 
 def _only(values: Any, kept: Any) -> Any:
@@ -44,7 +44,7 @@ def _only(values: Any, kept: Any) -> Any:
 
 
 def _with_values(config: dict[str, Any]) -> dict[str, Any]:
-    """Without a section's unset keys. Below that, as in `params`, a null is a value."""
+    """Drop each section's unset keys. Below that, as in `params`, a null is a value."""
     for section in ("datasets", "methods", "studies"):
         config[section] = {
             name: {key: value for key, value in keys.items() if value not in (None, {})}

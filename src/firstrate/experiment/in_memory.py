@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any
@@ -14,10 +15,11 @@ from tqdm.auto import tqdm
 
 from firstrate.analysis.comparisons import write_tests
 from firstrate.analysis.summary import write_summary
-from firstrate.datasets.data import Data
+from firstrate.core.data import Data
 from firstrate.experiment.execution.describing import Sources, write_description
 from firstrate.experiment.execution.gathering import read_cells, write_predictions, write_scores
-from firstrate.experiment.execution.performing import function_named, perform
+from firstrate.experiment.execution.performing import perform
+from firstrate.experiment.fingerprints import canonical
 from firstrate.experiment.studies import ResolvedStudy
 from firstrate.files import write_parquet
 from firstrate.methods.building import load_class
@@ -34,7 +36,7 @@ class Runner:
     """Runs each distinct step once, each on one thread, so that the cores change no number."""
 
     def __init__(self, datasets: Mapping[str, Data], sizes: list[int] | None = None) -> None:
-        self._datasets, self._sizes = datasets, sizes
+        self._sizes = sizes
         self._steps: dict[str, tuple[Step, dict[str, str]]] = {}
         self._identities: dict[str, str] = {}
         self._readers: Counter[str] = Counter()
@@ -51,9 +53,12 @@ class Runner:
     def run(self, keys: Iterable[str], cores: int | None, title: str) -> dict[str, Any]:
         # The limit on threads reaches only the libraries that are loaded by now.
         for step, _ in self._steps.values():
-            function_named(step.work)
             for method in step.methods.values():
                 load_class(method)
+                for adapter in method.adapters:
+                    import_module(adapter)
+            if step.settings.get("trials"):
+                import_module("sklearn.gaussian_process")
         wanted = list(dict.fromkeys(keys))
         cores = cores or (
             len(os.sched_getaffinity(0))
@@ -97,10 +102,12 @@ class Runner:
     def _register(self, step: Step, dataset: str) -> str:
         if step.rule == "data":
             return dataset
-        inputs = {name: self._register(it, dataset) for name, it in step.after.items()}
+        inputs = {name: self._register(before, dataset) for name, before in step.after.items()}
         # By id, since the text of a given object need not tell it from another.
-        methods = {name: it._replace(given=id(it.given)) for name, it in step.methods.items()}
-        identity = repr((step.work, step.settings, inputs, methods))
+        methods = {
+            name: method._replace(given=id(method.given)) for name, method in step.methods.items()
+        }
+        identity = canonical([step.work, step.settings, inputs, repr(methods)])
         key = self._identities.setdefault(identity, f":{len(self._identities)}")
         if key not in self._steps:
             self._steps[key], self._locks[key] = (step, inputs), Lock()
@@ -117,7 +124,9 @@ class Runner:
 
     def _performed(self, step: Step, keys: dict[str, str]) -> Any:
         inputs = {name: self._result(key) for name, key in keys.items()}
-        is_own = any(it.role == "user" and not it.is_ours for it in step.methods.values())
+        is_own = any(
+            method.role == "user" and not method.is_ours for method in step.methods.values()
+        )
         sizes = self._sizes if step.rule == "evaluate" else None
         shares_done: list[float] = []
 
@@ -154,7 +163,7 @@ def run_study(
         splits[label] = [runner.add(step, dataset) for step in described_steps(steps)]
     shards = list(dict.fromkeys(key for keys in families.values() for key in keys))
     done = runner.run(
-        [*shards, *(key for it in splits.values() for key in it)], cores, "Evaluating"
+        [*shards, *(key for group in splits.values() for key in group)], cores, "Evaluating"
     )
     files = [results / "shards" / f"{place}.parquet" for place in range(len(shards))]
     for file, key in zip(files, shards, strict=True):
@@ -167,8 +176,10 @@ def run_study(
         )
     data = [datasets[variant.settings.dataset] for variant in study.variants.values()]
     sources = (
-        Sources(it.card, it.attribute_card, done[first], [done[key].attrs for key in others])
-        for it, (first, *others) in zip(data, splits.values(), strict=True)
+        Sources(
+            dataset.card, dataset.attribute_card, done[first], [done[key].attrs for key in others]
+        )
+        for dataset, (first, *others) in zip(data, splits.values(), strict=True)
     )
     write_description(
         study.facts(seed, data[0].is_events) | {"dataset_settings": {}}, sources, results

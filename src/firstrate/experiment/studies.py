@@ -12,13 +12,14 @@ from firstrate.config.study_keys import StudySettings
 from firstrate.config.validation import validate
 from firstrate.errors import InputError, suggest
 from firstrate.methods.interfaces import named, with_params
-from firstrate.methods.method import Method
+from firstrate.methods.method import PROTOCOL_SPLIT, STRATEGY, Method
 from firstrate.methods.naming import check_on_events, resolve, spelled_out, strategy_named
 from firstrate.methods.own_metrics import load_metrics, metric_key
 from firstrate.methods.registry import METHODS
 from firstrate.metrics import Metric, stem_of
 from firstrate.protocols.by_name import PROTOCOLS
-from firstrate.protocols.protocol import STRATEGY, Draw, Protocol, Step, Variant
+from firstrate.protocols.own import OwnProtocolSettings, own_protocol
+from firstrate.protocols.protocol import Draw, Protocol, Step, Variant
 from firstrate.seeds import derive_seed
 
 MAX_VARIANTS = 200
@@ -61,7 +62,7 @@ class ResolvedStudy:
     def facts(self, seed: int, is_events: bool) -> dict[str, Any]:
         """What `study.json` says before any data is read."""
 
-        def told(settings: Any, label: str) -> dict[str, Any]:
+        def dumped(settings: Any, label: str) -> dict[str, Any]:
             return settings.model_dump(exclude={"shards"}) | self.swept_params[label]
 
         first, main = next(iter(self.variants.items()))
@@ -71,11 +72,13 @@ class ResolvedStudy:
             "protocol": self.protocol.name,
             "about": self.protocol.facts(is_events),
             "seed": seed,
-            "settings": told(before_sweep.for_data(is_events), first),
-            "variants": [(label, told(it.settings, label)) for label, it in self.variants.items()],
+            "settings": dumped(before_sweep.for_data(is_events), first),
+            "variants": [
+                (label, dumped(variant.settings, label)) for label, variant in self.variants.items()
+            ],
             "sizes": self.settings.study_sizes,
             "metrics": [metric.facts() for metric in self.metrics],
-            "methods": [{"name": name} | it.facts() for name, it in self.methods.items()],
+            "methods": [{"name": name} | method.facts() for name, method in self.methods.items()],
             "baselines": self.baselines,
         }
 
@@ -84,11 +87,17 @@ def resolve_study(
     name: str, study: Any, own: Mapping[str, Method], events: Mapping[str, bool], folder: Path
 ) -> ResolvedStudy:
     """`events` tells of each data set whether it is a log. Own metrics are sought in `folder`."""
-    protocol = PROTOCOLS[study.protocol]
+    helpers = {key: method for key, method in own.items() if method.kind in ("metric", "protocol")}
+    if isinstance(study, OwnProtocolSettings):
+        title = study.protocol.rpartition(".")[2]
+        helpers.setdefault(PROTOCOL_SPLIT, named(title, study.protocol, "protocol", folder))
+        protocol = own_protocol(helpers[PROTOCOL_SPLIT])
+    else:
+        protocol = PROTOCOLS[study.protocol]
     names = spelled_out(study.methods, protocol.judges)
-    metric_names = list(study.metrics or protocol.metrics)
-    metric_names = list(dict.fromkeys(metric_names + ["empty"] * (protocol.judges == "lists")))
-    helpers = {key: it for key, it in own.items() if it.kind == "metric"}
+    metric_names = list(dict.fromkeys(study.metrics or protocol.metrics))
+    if protocol.judges == "lists" and "empty" not in metric_names:
+        metric_names.append("empty")
     for metric in metric_names:
         if metric in _COLUMNS:
             raise InputError(f"a metric cannot be called '{metric}', as a column is. Rename it.")

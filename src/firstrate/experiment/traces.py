@@ -19,7 +19,7 @@ from threading import local
 from typing import Any
 
 from firstrate.code_digests import LIBRARY_ROOT
-from firstrate.experiment.planning.fingerprints import content_digest, fingerprint
+from firstrate.experiment.fingerprints import content_digest, fingerprint
 from firstrate.files import cache_folder
 
 # Entries of kind, name and state. The state of something that is missing is empty.
@@ -65,10 +65,12 @@ def _state(kind: str, name: str, base: Path) -> str:
             return metadata.version(name)
         if kind == "module":
             entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-            spec = PathFinder.find_spec(name, [os.path.abspath(it) for it in entries if it])
+            spec = PathFinder.find_spec(
+                name, [os.path.abspath(entry) for entry in entries if entry]
+            )
             return content_digest(Path(spec.origin)) if spec and spec.origin else ""
         if kind == "folder":
-            return fingerprint(sorted(it for it in os.listdir(path) if it[0] not in "._"))
+            return fingerprint(sorted(child for child in os.listdir(path) if child[0] not in "._"))
         if path.is_file():
             return content_digest(path)
     return ""
@@ -84,14 +86,14 @@ class _Watch:
         self._written: set[str] = set()
 
     def is_users(self, path: Path) -> bool:
-        """Not installed, since a package's version stands for its files, and not ours."""
+        """Whether a file is neither ours nor installed. A package's version stands for those."""
         return _INSTALLED.isdisjoint(path.parts) and not self._is_ignored(path)
 
     def _is_ignored(self, path: Path) -> bool:
         return any(map(path.is_relative_to, self._ignored))
 
     def note(self, kind: str, path: Path) -> None:
-        """Before it is read, so that an edit during the run counts as a change."""
+        """Record a path's state before it is read, so that an edit during the run is a change."""
         name = os.path.relpath(path, self._base)
         if kind == "written":
             self._written.add(name)

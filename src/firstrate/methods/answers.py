@@ -5,14 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Columns, Profile
-from firstrate.datasets.data import Texts
+from firstrate.arrays import Columns, Floats, Texts
+from firstrate.core.profiles import Profile
 from firstrate.errors import InputError
 from firstrate.scale import Scale
-
-Floats = NDArray[np.float64]
 
 
 def _numbers(answer: Any, call: str) -> Floats:

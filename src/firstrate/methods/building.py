@@ -18,7 +18,7 @@ from firstrate.methods.method import Method
 
 
 def load_class(method: Method) -> Any:
-    """The class that a method names, or for a metric its function."""
+    """The class that a method names, or for a metric or a protocol its function."""
     if method.given is not None:
         return method.given
     own_file = module_file(method.module, Path(method.folder)) if method.folder else None
@@ -30,7 +30,7 @@ def load_class(method: Method) -> Any:
         raise InputError(f"{own_file} has the name of an installed module. Rename it.")
     if not hasattr(module, method.attribute):
         offered = [name for name, value in vars(module).items() if callable(value)]
-        kind = "function" if method.kind == "metric" else "class"
+        kind = "function" if method.kind in ("metric", "protocol") else "class"
         raise InputError(
             f"{own_file or method.module} has no {kind} '{method.attribute}'. "
             f"{suggest(method.attribute, offered)}"

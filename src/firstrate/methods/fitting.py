@@ -1,11 +1,12 @@
 """Fitting any method to a training set, so that it ranks the catalogue or asks questions."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from firstrate.collaborative.expressions import from_lists, other_expanders
-from firstrate.collaborative.training import Training
+from firstrate.core.training import Training
 from firstrate.errors import InputError
 from firstrate.methods.building import builder
 from firstrate.methods.method import CONTENT_RANKER, EXPANSION, Method
@@ -30,7 +31,7 @@ def check_needs(name: str, method: Method, training: Training) -> None:
 def fit_model(
     name: str, method: Method, training: Training, expanders: Mapping[str, Any] | None = None
 ) -> Any:
-    """With the method's `params` as they stand. `expanders` are an expansion's fitted parts."""
+    """Fit a method with its `params` as they stand. `expanders` are an expansion's parts."""
     check_needs(name, method, training)
     seed = derive_seed(training.fit_seed, "model", name)
     # Adapters are loaded by name, so that editing one reruns only the methods that use it.
@@ -43,5 +44,6 @@ def fit_model(
     model = builder(method)(seed)
     if method.is_ours or method.adapter:
         return model.fit(training)
-    model.fit(training.read_only())
+    # A copy, so that changing one of its views cannot change what other methods learn from.
+    model.fit(replace(training))
     return OwnModel(name, model, training)

@@ -70,7 +70,9 @@ def own_method(
 ) -> Method:
     """An entry of `methods`: a built-in method by name, or anything that `named` takes."""
     if isinstance(target, str) and target.isidentifier():
-        built_in = METHODS | {key: it for key, it in STRATEGIES.items() if key not in METHODS}
+        built_in = METHODS | {
+            key: strategy for key, strategy in STRATEGIES.items() if key not in METHODS
+        }
         if target not in built_in:
             hint = suggest(target, built_in)
             raise InputError(f"'{target}' is no built-in method. {hint} Or write module.Class.")
@@ -107,7 +109,7 @@ def with_params(method: Method, params: Mapping[str, Any]) -> Method:
     return method._replace(
         params=method.params | dict(params),
         takes=[name for name in method.takes if name not in {*params, *method.space}],
-        space={name: it for name, it in method.space.items() if name not in params},
+        space={name: options for name, options in method.space.items() if name not in params},
     )
 
 
@@ -122,11 +124,19 @@ def _check_params(method: Method, names: set[str]) -> None:
         accepted, names = MappingProxyType(dict([*accepted.items()][1:])), names - {"input"}
     free = (Parameter.VAR_KEYWORD, Parameter.VAR_POSITIONAL)
     unknown = sorted(names - accepted.keys())
-    if unknown and not any(it.kind == Parameter.VAR_KEYWORD for it in accepted.values()):
+    if unknown and not any(
+        parameter.kind == Parameter.VAR_KEYWORD for parameter in accepted.values()
+    ):
         hint = suggest(unknown[0], accepted) if accepted else "It takes none."
         raise InputError(f"{method.attribute} has no parameter '{unknown[0]}'. {hint}")
-    needed = {k for k, it in accepted.items() if it.default is it.empty and it.kind not in free}
-    needed -= {*names, "random_state", *["scale"] * method.is_ours}
+    needed = {
+        k
+        for k, parameter in accepted.items()
+        if parameter.default is parameter.empty and parameter.kind not in free
+    }
+    needed -= {*names, "random_state"}
+    if method.is_ours:
+        needed.discard("scale")  # The study supplies it.
     if needed and isclass(source):
         raise InputError(f"{method.attribute} needs '{min(needed)}'. Give it under `params`.")
 

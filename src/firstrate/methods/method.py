@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 Role = Literal["paper", "baseline", "yardstick", "ours", "user"]
-Kind = Literal["regressor", "recommender", "expander", "strategy", "metric"]
+Kind = Literal["regressor", "recommender", "expander", "strategy", "metric", "protocol"]
 Need = Literal["ratings", "times", "attributes", "other users", "rehearsals"]
 """`ratings` are graded, which events are not. `rehearsals` are the study's kind of newcomer."""
 
-CONTENT_RANKER = "firstrate.content.ranker"
+# Where a step's `methods` hold these two. No method's name has a colon.
+STRATEGY = "strategy:"
+PROTOCOL_SPLIT = "protocol:"
+
+CONTENT_RANKER = "firstrate.methods.content_ranker"
 EXPANSION = "firstrate.collaborative.expansion"
 IRSPACK = "firstrate.collaborative.baselines.irspack_models"
 
@@ -62,4 +66,6 @@ class Method(NamedTuple):
         """The modules, loaded by name, through which it ranks a catalogue."""
         if self.adapter:
             return (self.adapter,)
-        return (CONTENT_RANKER,) * (self.kind == "regressor") + (EXPANSION,) * bool(self.expression)
+        if self.kind == "regressor":
+            return (CONTENT_RANKER,)
+        return (EXPANSION,) if self.expression else ()

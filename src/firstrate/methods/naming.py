@@ -29,7 +29,7 @@ def check_own_name(name: str) -> None:
 
 def spelled_out(names: Sequence[str], judges: str) -> list[str]:
     grid = expressions.paper_grid() if judges == "lists" else [ALL_EXPANSIONS]
-    listed = (it for name in names for it in (grid if name == ALL_EXPANSIONS else [name]))
+    listed = (single for name in names for single in (grid if name == ALL_EXPANSIONS else [name]))
     return list(dict.fromkeys(listed))
 
 
@@ -43,7 +43,11 @@ def resolve(
 
     kinds = ("regressor", "recommender") if judges == "lists" else ("regressor",)
     usable = {name for name, method in known.items() if method.kind in kinds}
-    steps = [*PAPER_EXPANDERS, *usable, *(k for k, it in known.items() if it.kind == "expander")]
+    steps = [
+        *PAPER_EXPANDERS,
+        *usable,
+        *(k for k, method in known.items() if method.kind == "expander"),
+    ]
     methods: dict[str, Method] = {}
     parts: dict[str, Method] = {}
     for name in names:
@@ -58,11 +62,12 @@ def resolve(
             raise InputError(f"'{name}' is a {known[name].kind}, so it belongs {place}.")
         elif judges == "lists" and (not name.isidentifier() or name in steps or name[-1].isdigit()):
             expression = expressions.parse(name, steps)
-            own = {it: settled(known[it]) for it in sorted(expressions.other_expanders(expression))}
-            methods[name], parts = (
-                _expansion(name, expression, settled(known["knn"]), own),
-                parts | own,
-            )
+            own = {
+                part: settled(known[part])
+                for part in sorted(expressions.other_expanders(expression))
+            }
+            methods[name] = _expansion(name, expression, settled(known["knn"]), own)
+            parts |= own
         else:
             raise InputError(f"'{name}' is no method of this protocol. {suggest(name, usable)}")
     return methods, parts
@@ -88,7 +93,7 @@ def _in_words(expression: expressions.Expression) -> str:
 
 
 def strategy_named(name: str, own: Mapping[str, Method]) -> Method:
-    known = STRATEGIES | {key: it for key, it in own.items() if it.kind == "strategy"}
+    known = STRATEGIES | {key: method for key, method in own.items() if method.kind == "strategy"}
     if name not in known:
         raise InputError(f"'{name}' is no asking strategy. {suggest(name, known)}")
     return known[name]

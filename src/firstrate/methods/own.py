@@ -4,16 +4,18 @@ import pickle
 import random
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from firstrate.collaborative.profile import Columns, Profile, Profiles, Recommender
-from firstrate.collaborative.training import Training
+from firstrate.arrays import Columns, Floats
+from firstrate.core.catalogue import Catalogue
+from firstrate.core.profiles import Profile, Profiles
+from firstrate.core.recommender import Recommender
+from firstrate.core.training import Training
 from firstrate.errors import InputError
 from firstrate.methods import answers
-from firstrate.methods.answers import Floats
 from firstrate.methods.building import seed_globals
 from firstrate.methods.snapshot import Snapshot
 from firstrate.seeds import derive_seed
@@ -25,16 +27,27 @@ class OwnModel(Recommender):
     `expand`, `predict_ratings` and `ask` are there if the user's class has them.
     """
 
+    KIND = "own method"
+    STATE: ClassVar = {"name": "name", "seed": "_seed"}
+
     def __init__(self, name: str, model: Any, training: Training) -> None:
-        self.name, self.items, self.scale = name, training.items, training.scale
-        self._seed = derive_seed(training.fit_seed, "call", name)
-        self._calls = [it for it in ("expand", "predict_ratings", "ask") if hasattr(model, it)]
+        self.name, self._seed = name, derive_seed(training.fit_seed, "call", name)
+        self._restore({"object": model}, training.data.catalogue)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"object": self._snapshot.restored()}
+
+    def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
+        model, self.items, self.scale = state["object"], catalogue.items, catalogue.scale
+        self._calls = [
+            call for call in ("expand", "predict_ratings", "ask") if hasattr(model, call)
+        ]
         self._changes_itself = False
         try:
             self._snapshot = Snapshot(model)
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(
-                f"method '{name}' cannot be stored after fit(): {error}. Keep open files, "
+                f"method '{self.name}' cannot be stored after fit(): {error}. Keep open files, "
                 "connections and locks out of its attributes."
             ) from error
 
@@ -92,14 +105,14 @@ class OwnModel(Recommender):
         try:
             if not self._changes_itself:
                 try:
-                    given = [self._seeded(call, self._model, it) for it in profiles]
+                    given = [self._seeded(call, self._model, profile) for profile in profiles]
                     if self._snapshot.matches(self._model):
                         return given
                 except Exception:
                     if self._snapshot.matches(self._model):
                         raise
                 self._changes_itself = True
-            return [self._seeded(call, self._snapshot.restored(), it) for it in profiles]
+            return [self._seeded(call, self._snapshot.restored(), profile) for profile in profiles]
         except InputError as error:
             raise InputError(f"method '{self.name}': {error}") from error
 
@@ -128,4 +141,4 @@ class OwnModel(Recommender):
         return pd.Index(self.items)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {k: it for k, it in vars(self).items() if k not in ("_model", "_index")}
+        return {k: value for k, value in vars(self).items() if k not in ("_model", "_index")}

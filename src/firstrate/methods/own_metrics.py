@@ -53,11 +53,11 @@ def _own_metric(method: Method, judges: Any) -> Metric:
     rises = getattr(function, "higher_is_better", None)
     if rises is None:
         rises = judges == "lists" or _rewards_accuracy(checked)
-    told: dict[str, Any] = {"direction": 1 if rises else -1, "low": None, "high": None}
+    bounds: dict[str, Any] = {"direction": 1 if rises else -1, "low": None, "high": None}
     if judges == "lists":
         summary = f"{summary} Your own metric, of {{top}}.".strip()
-        return Metric(method.title, summary, of_lists, cutoff=10, reads_items=True, **told)
-    return Metric(method.title, summary or "Your own metric.", of_predictions, judges, **told)
+        return Metric(method.title, summary, of_lists, cutoff=10, reads_items=True, **bounds)
+    return Metric(method.title, summary or "Your own metric.", of_predictions, judges, **bounds)
 
 
 def _rewards_accuracy(function: Callable[..., float]) -> bool:

@@ -243,8 +243,15 @@ STRATEGIES = {
         "for every attribute.",
         needs=["attributes"],
     ),
+    "spanning": _strategy(
+        "by_attributes.Spanning",
+        "ours",
+        "Unlike attributes",
+        "Asks about the well-known items whose attributes are least like those asked before.",
+        needs=["attributes"],
+    ),
     "informative": _strategy(
-        "pooled.Pooled",
+        "by_attributes.Informative",
         "ours",
         "Informative attributes",
         "Asks about the well-known items that most narrow down a taste for attributes.",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from firstrate.collaborative.training import Training
+from firstrate.core.training import Training
 
 # These are referred to and not copied, so a class from a notebook works too.
 _SHARED = (type, FunctionType, ModuleType, Training)
@@ -50,7 +50,7 @@ class Snapshot:
         pickler = _Pickler(stream, 5, buffer_callback=buffers.append)
         pickler.shared = self._shared
         pickler.dump(model)
-        return stream.getvalue(), [np.frombuffer(it.raw(), np.uint8) for it in buffers]
+        return stream.getvalue(), [np.frombuffer(buffer.raw(), np.uint8) for buffer in buffers]
 
 
 class _Pickler(pickle.Pickler):

@@ -2,4 +2,6 @@
 
 from firstrate.protocols import arrivals, content, given_n, interview
 
-PROTOCOLS = {it.PROTOCOL.name: it.PROTOCOL for it in (arrivals, interview, given_n, content)}
+PROTOCOLS = {
+    module.PROTOCOL.name: module.PROTOCOL for module in (arrivals, interview, given_n, content)
+}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from firstrate.config.study_keys import StudySettings
+from firstrate.core.data import Data
 from firstrate.methods.method import Method
 
 
@@ -12,30 +13,26 @@ from firstrate.methods.method import Method
 class Step:
     """One call of a function. The workflow runs it as a job, and `evaluate` in memory.
 
-    The function gets the results of `after` and the `settings` by name, and `methods` if there
-    are any. With a `fold` among the settings, it sees only that fold of the split.
+    `work` gets the results of `after` and the `settings` by name, and `methods` if there are any.
+    With a `fold` among the settings, it sees only that fold of the split. A setting is plain data,
+    or a `functools.partial` of a module's function over plain data.
     """
 
     rule: Literal["data", "prior", "split", "order", "index", "train", "evaluate"]
-    work: str = ""
-    """`module:function`."""
+    work: Callable[..., Any]
     settings: dict[str, Any] = field(default_factory=dict)
     after: "dict[str, Step]" = field(default_factory=dict)
-    names: dict[str, str] = field(default_factory=dict)
-    """For its output's path."""
+    label: str = ""
+    """Tells it from the study's other steps of its rule, in the names of files."""
     methods: dict[str, Method] = field(default_factory=dict)
-    modules: tuple[str, ...] = ()
-    """What the function loads by name."""
     cells: int = 0
+    """How many rows an `evaluate` step gives for one user at one size."""
     seconds: float = 0
-    """For `evaluate`, these two are for one user at one size."""
+    """Its rough time: for `evaluate`, that for one user at one size."""
 
 
-DATA = Step("data")
-# The package of the steps that fit and score.
-SCORING = "firstrate.protocols.scoring"
-# Where the helpers hold the asking strategy. No method's name has a colon.
-STRATEGY = "strategy:"
+DATA = Step("data", Data)
+"""Stands for the study's data set, which the runner supplies."""
 
 
 def described_steps(evaluations: Iterable[Step]) -> list[Step]:
@@ -57,7 +54,7 @@ class Variant:
 
     @property
     def metric_helpers(self) -> dict[str, Method]:
-        return {key: it for key, it in self.helpers.items() if it.kind == "metric"}
+        return {key: helper for key, helper in self.helpers.items() if helper.kind == "metric"}
 
 
 @dataclass(frozen=True)
@@ -93,6 +90,13 @@ class Protocol:
 
     def facts(self, is_events: bool) -> dict[str, Any]:
         """What `study.json` records."""
-        told = "title summary size_symbol real_newcomers claims paper_test sections"
-        noun = self.size_noun or ("events" if is_events else "ratings")
-        return {key: getattr(self, key) for key in told.split()} | {"size_noun": noun}
+        return {
+            "title": self.title,
+            "summary": self.summary,
+            "size_symbol": self.size_symbol,
+            "size_noun": self.size_noun or ("events" if is_events else "ratings"),
+            "real_newcomers": self.real_newcomers,
+            "claims": self.claims,
+            "paper_test": self.paper_test,
+            "sections": self.sections,
+        }

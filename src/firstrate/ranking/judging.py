@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import ItemSets
-from firstrate.collaborative.training import Training
+from firstrate.core.cases import Cases
+from firstrate.core.privacy import without_rare_items
+from firstrate.core.profiles import ItemSets
+from firstrate.core.training import Training
 from firstrate.jit import kernel
 from firstrate.metrics import Lists, Metric
-from firstrate.privacy import without_rare_items
-from firstrate.ranking.cases import Cases
 from firstrate.ranking.lists import (
     LAST_KEY,
     NOVELTY_POOL,

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Columns, ItemSets, Profile
-from firstrate.collaborative.training import Training
+from firstrate.arrays import Columns
+from firstrate.core.profiles import ItemSets, Profile
+from firstrate.core.training import Training
 from firstrate.jit import kernel
 from firstrate.ranking.shortlist import beats, drain, replace_worst, shortlist
 from firstrate.seeds import Keys
@@ -40,13 +41,13 @@ class ScoreRows(NamedTuple):
 
     @classmethod
     def dense(cls, scores: NDArray[np.floating]) -> "ScoreRows":
-        """From users x items."""
+        """The rows of an array of users x items."""
         count, width = scores.shape
         return cls(np.arange(count + 1) * width, np.arange(width), scores.ravel(), np.arange(count))
 
     @classmethod
     def of_one_user(cls, lists: Sequence[Scored]) -> "ScoreRows":
-        start = np.cumsum([0, *(len(it.items) for it in lists)])
+        start = np.cumsum([0, *(len(scored.items) for scored in lists)])
         items, scores = (np.concatenate(column) for column in zip(*lists, strict=True))
         return cls(start, items, scores, np.zeros(len(lists), np.int64))
 

@@ -9,7 +9,7 @@ import numpy as np
 from firstrate.analysis.leaders import Standing, beating_plain_lists, lead, standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.study import spans
-from firstrate.report import focus, grounds
+from firstrate.report import assumptions, focus
 from firstrate.report.interview_answer import interview_answer, interview_verdict
 from firstrate.report.wording import names, number, with_interval
 
@@ -161,8 +161,8 @@ def full_answer(findings: Findings) -> dict[str, Any]:
         answer["rows"] = list(findings.rows())
     return answer | {
         "elsewhere": list(_other_datasets(scores)) if variant == study.main_variant else [],
-        "setting": grounds.setting(study, variant),
-        "grounds": list(grounds.sentences(scores, variant, findings.overall.leader)),
+        "setting": assumptions.setting(study, variant),
+        "rests_on": list(assumptions.sentences(scores, variant, findings.overall.leader)),
     }
 
 

@@ -1,9 +1,11 @@
-"""How numbers and names read in a sentence. A method's name stands between backticks."""
+"""How numbers and names read. A method's name stands between backticks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from firstrate.analysis.statistics import Estimate
 
+MISSING = "–"
 WITHHELD = "(user ids are not shown)"
 
 
@@ -46,3 +48,30 @@ def listed(words: Sequence[str], most: int = 4) -> str:
 
 def names(methods: Sequence[str], most: int = 3) -> str:
     return listed([f"`{method}`" for method in methods], most)
+
+
+_FORMATS: dict[str, Callable[[Any], str]] = {
+    "text": str,
+    "method": str,
+    "names": lambda methods: names(methods, 4),
+    "count": "{:,}".format,
+    "score": number,
+    "brief": lambda value: number(value, ",.2f"),
+    "signed": signed,
+    "share": lambda value: ">99.9%" if 0.999 < value < 1 else f"{value:.1%}",
+    "gain": lambda value: signed(value, ".1%"),
+    "p": lambda value: "<0.001" if value < 0.001 else f"{value:.3f}",
+    "time": "{:,.3f}".format,
+    "interval": lambda pair: f"[{number(pair[0])}, {number(pair[1])}]",
+    "gains": lambda pair: f"[{signed(pair[0], '.1%')}, {signed(pair[1], '.1%')}]",
+}
+
+
+def is_missing(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return is_missing(value[0])
+    return value is None or value != value or (isinstance(value, list) and not value)
+
+
+def show(value: Any, kind: str) -> str:
+    return MISSING if is_missing(value) else _FORMATS[kind](value)

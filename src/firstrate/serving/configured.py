@@ -1,32 +1,40 @@
 """One data set of a config: the study that a method is fitted for, its winner, and the data."""
 
+import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from tempfile import TemporaryDirectory
+from typing import Any
 
+from firstrate.code_digests import library_digest
 from firstrate.config.validation import validate
-from firstrate.datasets.data import Data
+from firstrate.core.data import Data
 from firstrate.datasets.releases import download_of, input_files
 from firstrate.errors import InputError, suggest
 from firstrate.experiment.configs import Experiment, named_in
-from firstrate.experiment.planning.fingerprints import (
-    content_digest,
-    fingerprint,
-    method_fingerprint,
-)
+from firstrate.experiment.fingerprints import content_digest, fingerprint, method_fingerprint
+from firstrate.experiment.jobs import STORE, Job
+from firstrate.experiment.planning.data_jobs import plan_dataset
+from firstrate.experiment.store import Entry, writing
 from firstrate.experiment.studies import ResolvedStudy, resolve_study
+from firstrate.experiment.traces import Trace, tracing
+from firstrate.files import cache_folder, locked, remove
 from firstrate.methods.building import load_class
 from firstrate.methods.naming import check_on_events, strategy_named
 from firstrate.methods.registry import METHODS, USUAL_STRATEGIES
 from firstrate.protocols.by_name import PROTOCOLS
 from firstrate.serving.model import Model
-from firstrate.serving.storage.cache import Cache
-
-if TYPE_CHECKING:
-    from firstrate.experiment.planning.jobs import Job
 
 DEFAULT_METHOD = "newcomer"
+MODEL_FILE = "fitted.model"
+
+
+def _priority(study: ResolvedStudy) -> int:
+    """Real newcomers come first, and a user's own protocol last."""
+    names = [*PROTOCOLS, study.protocol.name]
+    return names.index(study.protocol.name)
 
 
 class Configured:
@@ -46,11 +54,11 @@ class Configured:
             dataset = dataset or studies[study].settings.dataset
         self._name, self._dataset = experiment.dataset(dataset)
         named = studies.values() if study is None else [studies[study]]
-        ours = [it for it in named if self._label(it) is not None]
+        ours = [candidate for candidate in named if self._label(candidate) is not None]
         if study is not None and not ours:
             raise InputError(f"The study '{study}' does not use the data set '{self._name}'.")
-        self._studies = sorted(ours, key=lambda it: list(PROTOCOLS).index(it.protocol.name))
-        self._cache = Cache(f"{self._name}-{fingerprint(origin)}")
+        self._studies = sorted(ours, key=_priority)
+        self._cache = cache_folder() / "serving" / fingerprint(origin)
 
     def default_method(self, output: Path) -> tuple[str, str]:
         """The method to fit into `output` if none is named, and why."""
@@ -68,7 +76,7 @@ class Configured:
             study = self._study_for(name)
             settings = study.settings if study else validate(PROTOCOLS[fallback].settings, bare)
             methods = list(dict.fromkeys([*settings.methods, name]))
-            events = {key: it.format == "events" for key, it in config.datasets.items()}
+            events = {key: dataset.format == "events" for key, dataset in config.datasets.items()}
             settings = settings.model_copy(update={"methods": methods})
             used = named_in(repr([methods, settings.strategy, settings.sweep]), own)
             return resolve_study(name, settings, used, events, self._experiment.folder)
@@ -92,39 +100,72 @@ class Configured:
     def cached(self, name: str, ask: str | None = None, protocol: str | None = None) -> Model:
         """What `fit` gives, kept until the config, an input file or any code changes."""
         experiment = self._experiment
-        own = named_in(f"{name} {ask or ''}", experiment.own).values()
+        own = named_in(f"{name} {ask or ''}", experiment.own)
         more = [ask] if ask and ask not in USUAL_STRATEGIES else []
-        files = input_files(self._dataset, experiment.folder)
         key = fingerprint(
             experiment.config.model_dump(),
-            [(file, content_digest(file)) for file in files],
-            [method_fingerprint(method) for method in own],
+            [
+                (file, content_digest(file))
+                for file in input_files(self._dataset, experiment.folder)
+            ],
+            [method_fingerprint(method) for method in own.values()],
+            library_digest(),
         )
-        model = self._cache.model(
-            fingerprint(name, more, protocol),
-            key,
-            lambda: self.fit(name, more, protocol),
-            experiment.folder,
-            [value for method in own for value in method.params.values()],
-        )
-        for method in own:
+        fitted: list[Model] = []
+
+        def build(folder: Path, trace: Trace) -> None:
+            params = [value for method in own.values() for value in method.params.values()]
+            # The key already follows the files that a run's copy of the data was made from.
+            with tracing(experiment.folder, [Path("data", STORE), self._store], params) as loaded:
+                fitted.append(self.fit(name, more, protocol))
+            trace += loaded
+            with suppress(InputError):  # Code that cannot be stored is fitted on each use.
+                fitted[0].save(folder / MODEL_FILE)
+
+        place = Path("models", fingerprint(self._name, name, more, protocol), key)
+        entry = self._kept(place, build)
+        for method in own.values():
             load_class(method)  # The user's code may import its neighbours as it scores.
-        return model
+        return fitted[0] if fitted else Model.open(entry / MODEL_FILE, trust=True)
+
+    def _kept(self, place: Path, build: Callable[[Path, Trace], Any]) -> Path:
+        """An entry in the cache's store. It replaces its siblings, lest edits fill the disk."""
+        folder = self._store / place
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with locked(folder.parent.with_suffix(".lock")):
+            if not Entry(folder).is_current(self._experiment.folder):
+                for old in list(folder.parent.iterdir()):
+                    remove(old)
+                with writing(folder) as (scratch, trace):
+                    build(scratch, trace)
+        return folder
+
+    @cached_property
+    def _store(self) -> Path:
+        """In the cache or, if that cannot be written, in a folder that ends with this object."""
+        with suppress(OSError):
+            self._cache.mkdir(parents=True, exist_ok=True)
+            if os.access(self._cache, os.W_OK):
+                return self._cache
+        self._scratch = TemporaryDirectory(prefix="firstrate-")
+        return Path(self._scratch.name)
 
     def _study_for(self, name: str) -> ResolvedStudy | None:
         """One that compares this method, or else one that could. Real newcomers come first."""
         known = self._experiment.own.get(name, METHODS.get(name))
         is_regressor = known is not None and known.kind == "regressor"
-        able = [it for it in self._studies if is_regressor or it.protocol.final_steps]
+        able = [study for study in self._studies if is_regressor or study.protocol.final_steps]
         if is_regressor:
-            able.sort(key=lambda it: it.protocol.final_steps is not None)
-        return next((it for it in self._studies if name in it.methods), next(iter(able), None))
+            able.sort(key=lambda study: study.protocol.final_steps is not None)
+        return next(
+            (study for study in self._studies if name in study.methods), next(iter(able), None)
+        )
 
     def _label(self, study: ResolvedStudy) -> str | None:
         """The variant on our data set that is nearest to the settings before the sweep."""
         before = study.settings.for_data(self._dataset.format == "events").model_dump()
         distances = {
-            label: sum(it != before[key] for key, it in variant.settings.model_dump().items())
+            label: sum(value != before[key] for key, value in variant.settings.model_dump().items())
             for label, variant in study.variants.items()
             if variant.settings.dataset == self._name
         }
@@ -136,22 +177,23 @@ class Configured:
         from firstrate.datasets.download import cached
         from firstrate.datasets.prepare import prepare
         from firstrate.datasets.store import Prepared
-        from firstrate.experiment.planning.data_jobs import plan_dataset
-        from firstrate.experiment.planning.freshness import Freshness
 
         dataset, folder, seed = self._dataset, self._experiment.folder, self._experiment.config.seed
 
-        def output(job: "Job", build: Callable[[Path], Any]) -> Path:
+        def entry(job: Job, build: Callable[[Path, Trace], Any]) -> Path:
             """What a run in this folder has already made, or else the cache's own copy."""
-            is_made = Freshness(Path).is_done(job)
-            return Path(job.output) if is_made else self._cache.folder(job.rule, job.key, build)
+            if Entry(Path(job.entry)).is_whole:
+                return Path(job.entry)
+            return self._kept(Path(job.rule, fingerprint(self._name), job.key), build)
 
-        def prepare_into(target: Path) -> None:
+        def prepare_into(target: Path, _: Trace) -> None:
             self._note(f"Preparing the data set {self._name}, for this first time only.")
             download = download_of(dataset)
             prepare(dataset, folder, cached(download) if download else None, seed, target)
 
         jobs = plan_dataset(self._name, dataset, folder, seed)
-        prepared = output(jobs.prepare, prepare_into)
-        binary = output(jobs.binarize, lambda it: binarize(prepared, dataset.attributes, it))
+        prepared = entry(jobs.prepare, prepare_into)
+        binary = entry(
+            jobs.binarize, lambda target, _: binarize(prepared, dataset.attributes, target)
+        )
         return Prepared(prepared).load(binary / "attributes.parquet")

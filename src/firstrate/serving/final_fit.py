@@ -5,16 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from firstrate.config.validation import validate
-from firstrate.datasets.data import Data
+from firstrate.core.data import Data
+from firstrate.core.training import Training
 from firstrate.errors import InputError
 from firstrate.experiment.arguments import study_of
 from firstrate.experiment.in_memory import Runner
-from firstrate.methods.method import Method
+from firstrate.methods.method import STRATEGY, Method
 from firstrate.methods.registry import METHODS, USUAL_STRATEGIES
 from firstrate.protocols.by_name import PROTOCOLS
-from firstrate.protocols.protocol import STRATEGY, Protocol, Variant
-from firstrate.serving.catalogue import Catalogue
+from firstrate.protocols.protocol import Protocol, Variant
 from firstrate.serving.model import Model
+from firstrate.serving.served_catalogue import ServedCatalogue
 
 
 def default_protocol(data: Data) -> str:
@@ -22,9 +23,9 @@ def default_protocol(data: Data) -> str:
 
 
 def fit_given(
-    method: Any, data: Data, protocol: str | None, seed: int, cores: int | None, keys: Any
+    method: Any, data: Data, protocol: Any, seed: int, cores: int | None, keys: Any
 ) -> Model:
-    """From the arguments of `firstrate.fit`."""
+    """Fit the model that the arguments of `firstrate.fit` describe."""
     if not isinstance(data, Data):
         raise InputError("fit needs a method, and then a data set from firstrate.load(...).")
     datasets, protocol = {"data": data}, protocol or default_protocol(data)
@@ -34,7 +35,9 @@ def fit_given(
     strategies = {}
     if ask:
         asking = study_of(datasets, "interview", ["popular"], {"sweep": {"ask": ask}}).variants
-        strategies = {it.settings.strategy: it.helpers[STRATEGY] for it in asking.values()}
+        strategies = {
+            variant.settings.strategy: variant.helpers[STRATEGY] for variant in asking.values()
+        }
         keys |= {"ask": ask[0]} if protocol == "interview" else {}
     is_entry = isinstance(method, Mapping) and "class" in method
     study = study_of(datasets, protocol, [method] if is_entry else method, keys)
@@ -65,23 +68,16 @@ def fit_final(
     keys = [runner.add(step, "data") for step in steps]
     done = runner.run(keys, cores, f"Fitting {name}")
     training, fitted, *askers = (done[key] for key in keys)
-    catalogue = Catalogue(
-        training.items,
-        training.titles,
-        training.attribute_names,
-        training.attributes,
-        training.item_counts,
-        training.scale,
-        training.is_events,
-        data.is_numbered,
-    )
-    about = {key: data.card.get(key) for key in ("title", "credit", "terms")}
-    about |= {"protocol": protocol.name, "seed": seed}
-    about |= {"users": len(training.users), "ratings": len(training.rows.items)}
+    catalogue = ServedCatalogue.counted(training.data.catalogue, training.item_counts)
+    about = describe_fit(data, training, protocol.name)
     fixed = METHODS[name].params if name in METHODS else {}
     params = fitted.method(variant.methods[name]).params
-    chosen = {key: _plain(it) for key, it in params.items() if key not in fixed and it is not None}
-    asking = {key: it.model for key, it in zip(strategies, askers, strict=True)}
+    chosen = {
+        key: _plain(value)
+        for key, value in params.items()
+        if key not in fixed and value is not None
+    }
+    asking = {key: asker.model for key, asker in zip(strategies, askers, strict=True)}
     return Model(
         name,
         catalogue,
@@ -91,16 +87,22 @@ def fit_final(
         chosen,
         variant.settings.novelty,
         training.min_raters,
+        data.reading,
     )
+
+
+def describe_fit(data: Data, training: Training, protocol: str) -> dict[str, Any]:
+    """What a model's `about` holds."""
+    about = {key: data.card.get(key) for key in ("title", "credit", "terms")}
+    about |= {"protocol": protocol, "seed": training.seed}
+    return about | {"users": len(training.users), "ratings": len(training.rows.items)}
 
 
 def _for_lists(variant: Variant, data: Data) -> tuple[Protocol, Variant]:
     """A study that predicts ratings makes no lists, so its methods are fitted as for Given-N."""
-    protocol, told = (
-        PROTOCOLS["given_n"],
-        variant.settings.model_dump(include={"methods", "trials"}),
-    )
-    settings = validate(protocol.settings, told | {"protocol": protocol.name})
+    protocol = PROTOCOLS["given_n"]
+    keys = variant.settings.model_dump(include={"methods", "trials"})
+    settings = validate(protocol.settings, keys | {"protocol": protocol.name})
     return protocol, Variant(
         settings.for_data(data.is_events), variant.methods, {}, [*protocol.metrics]
     )

@@ -10,18 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Columns, ItemSets, Profile, Profiles
-from firstrate.content.ranker import ContentRanker
+from firstrate.arrays import Columns
+from firstrate.core.privacy import without_rare_items
+from firstrate.core.profiles import VISITOR, ItemSets, Profiles
 from firstrate.errors import InputError
+from firstrate.methods.content_ranker import ContentRanker
 from firstrate.methods.own import OwnModel
-from firstrate.privacy import without_rare_items
 from firstrate.ranking.lists import ScoreRows, Top, top_lists, user_batches
-from firstrate.serving.catalogue import Catalogue
-from firstrate.serving.matching import People
+from firstrate.serving.served_catalogue import ServedCatalogue
 
 # The bar appears only when the work takes longer than this many seconds.
 PATIENCE = 2
-VISITOR = Profile(np.empty(0, np.int64), np.empty(0))
 
 
 class ListRules(NamedTuple):
@@ -39,30 +38,14 @@ def check_count(name: str, count: Any) -> None:
         raise InputError(f"{name} must be a whole number from 1, not {count!r}.")
 
 
-def as_profiles(catalogue: Catalogue, people: People) -> tuple[Profiles, ItemSets]:
-    """What a method is told, and what must be on no list.
-
-    A log holds no refusals, so methods learn of a "no" what an interview study tells them of it:
-    that the person was asked about the item and did not choose it.
-    """
-    everything = ItemSets(people.starts, people.items)
-    owners, is_answered = everything.owners, ~np.isnan(people.ratings)
-    is_rated = people.ratings > 0 if catalogue.is_events else is_answered
-
-    def sets(chosen: NDArray[np.bool_]) -> ItemSets:
-        return ItemSets.grouped(owners[chosen], people.items[chosen], len(people.starts) - 1)
-
-    return Profiles(sets(is_rated), people.ratings[is_rated], sets(~is_rated)), sets(is_answered)
-
-
 class Lister:
     """One method's lists for some people, under one set of rules."""
 
     def __init__(
         self,
-        catalogue: Catalogue,
+        catalogue: ServedCatalogue,
         recommender: Any,
-        people: People,
+        people: Profiles,
         rules: ListRules,
         min_raters: int,
     ) -> None:
@@ -73,7 +56,7 @@ class Lister:
         if not (isinstance(self._novelty, int | float | np.number) and 0 <= self._novelty <= 1):
             raise InputError(f"novelty runs from 0 to 1, so it cannot be {rules.novelty!r}.")
         self.catalogue, self.recommender = catalogue, recommender
-        profiles, self.hidden = as_profiles(catalogue, people)
+        profiles, self.hidden = catalogue.for_methods(people), people.rated
         self.profiles = without_rare_items(profiles, catalogue.counts < min_raters, recommender)
         self._length, self._among = min(rules.length, len(catalogue.items)), rules.among
         self._allowed = catalogue.having(rules.have, rules.lack)

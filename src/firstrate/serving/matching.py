@@ -1,21 +1,21 @@
 """From people's own ratings, by id or by title, to rows of the data's items."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from firstrate.datasets.cleaning.repeats import AVERAGED, merge
-from firstrate.datasets.data import Ratings, Texts, as_written
+from firstrate.core.log import Log
+from firstrate.core.profiles import Profiles
+from firstrate.datasets.cleaning.sorting import AVERAGED, count_repeated_ratings
 from firstrate.datasets.formats.films import year_in
 from firstrate.datasets.own_ratings import OwnRatings
 from firstrate.datasets.tabular.cells import number, quoted
 from firstrate.errors import InputError
-from firstrate.scale import Scale
 from firstrate.serving.rescaling import advice, on_scale, written_rating
+from firstrate.serving.served_catalogue import ServedCatalogue
 from firstrate.serving.text import printable
 from firstrate.serving.titles import Match, TitleIndex, alike, words
 
@@ -27,30 +27,13 @@ FAMILIAR = 1000
 Note = Callable[[str], None]
 
 
-class People(NamedTuple):
-    """Person `k` has the item rows `items[starts[k]:starts[k + 1]]`, in time or file order."""
-
-    users: list[str] | None
-    """None for a file without a user column, which is one person's."""
-    starts: NDArray[np.int64]
-    items: NDArray[np.int64]
-    ratings: NDArray[np.float64]
-
-
 class Matcher:
-    """`counts` is how many ratings each item has. Better known items are suggested first."""
+    """Finds items by id or by title. Better known items are suggested first."""
 
-    def __init__(
-        self,
-        ids: Sequence[str] | Texts,
-        titles: Sequence[str] | Texts,
-        counts: ArrayLike,
-        scale: Scale,
-        is_events: bool = False,
-    ) -> None:
-        self._items, self._titles, self._scale, self._is_events = ids, titles, scale, is_events
-        self._ids = {item: row for row, item in enumerate(ids)}
-        self._order = np.argsort(-np.asarray(counts, float), kind="stable")
+    def __init__(self, catalogue: ServedCatalogue) -> None:
+        self._items, self._titles = catalogue.items, catalogue.titles
+        self._scale, self._is_events = catalogue.scale, catalogue.is_events
+        self._ids, self._order = catalogue.rows, catalogue.most_rated
 
     @cached_property
     def _index(self) -> TitleIndex:
@@ -80,12 +63,15 @@ class Matcher:
         named = text[len(ID_PREFIX) :].strip() if text.lower().startswith(ID_PREFIX) else text
         # CSV output guards an id such as -x1 with an apostrophe, and pandas turns 7 into 7.0.
         spellings = (text, named, text.removeprefix("'").removesuffix(".0"), f"{text}.0")
-        return next((self._ids[it] for it in spellings if it in self._ids), None)
+        return next((self._ids[spelling] for spelling in spellings if spelling in self._ids), None)
 
     def match(
         self, own: OwnRatings, note: Note, scale: tuple[float, float] | None = None
-    ) -> People:
-        """What can be matched, with notes on the rest. `scale` is the file's, if it differs."""
+    ) -> tuple[list[str] | None, Profiles]:
+        """The users' ids, if the file has any, and their profiles as far as items can be matched.
+
+        `scale` is the file's, if it differs. `note` is told of what was skipped.
+        """
         values = on_scale(own, self._scale, self._is_events, scale, note)
         user, users = _users(own)
         rated = np.flatnonzero(~np.isnan(values))
@@ -94,16 +80,14 @@ class Matcher:
         codes = typed.groupby(["item", "title"], sort=False).ngroup().to_numpy()
         item = np.array(self._items_of(own, distinct, note), np.int32)[codes]
         rows = rated[item >= 0]
-        found = Ratings(user[rows], item[item >= 0], values[rows].astype(np.float32))
-        merged = merge(found, own.rows["time"].to_numpy()[rows], self._is_events)
-        if merged.changes[AVERAGED]:
+        times = None if own.times is None else own.times[rows]
+        count = 1 if users is None else len(users)
+        log, positions = Log.of_rows(user[rows], item[item >= 0], values[rows], times, count)
+        if not self._is_events and count_repeated_ratings(log)[AVERAGED]:
             note(
                 f"{own.label}: an item that has several ratings and no clear times gets their mean."
             )
-        order = np.lexsort((merged.rows, merged.times, merged.ratings.user))
-        user, item, value = merged.ratings
-        starts = np.searchsorted(user, np.arange((1 if users is None else len(users)) + 1))
-        return People(users, starts, item[order].astype(np.int64), as_written(value[order]))
+        return users, Profiles.of_log(log, positions, self._is_events)
 
     def _items_of(self, own: OwnRatings, distinct: pd.DataFrame, note: Note) -> list[int]:
         """The row of each distinct id and title, or -1."""

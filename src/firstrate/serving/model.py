@@ -8,22 +8,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from firstrate.core.profiles import Profiles
 from firstrate.errors import InputError, suggest
-from firstrate.serving.catalogue import Catalogue
-from firstrate.serving.listing import Lister, ListRules, as_profiles, check_count
-from firstrate.serving.matching import People
+from firstrate.serving.listing import Lister, ListRules, check_count
 from firstrate.serving.people import many_people, one_person
 from firstrate.serving.reasons import reasons
+from firstrate.serving.served_catalogue import ServedCatalogue
+from firstrate.serving.storage.model_file import Contents, read_model, write_model
 
+FACTS = ("method", "about", "chosen", "novelty", "min_raters", "reading")
 Names = str | Iterable[str]
 
 
 @dataclass(eq=False, repr=False)
 class Model:
-    """Made by `firstrate.fit` or `firstrate.load_model`."""
+    """A fitted method that serves lists, as `firstrate.fit` and `firstrate.load_model` give it.
+
+    >>> import firstrate
+    >>> log = pd.DataFrame({"user": ["ann", "bob", "bob"], "item": ["tea", "tea", "jam"]})
+    >>> model = firstrate.fit("popular", firstrate.load(format="events", events=log))
+    >>> model.recommend(n=2)["item"].tolist()
+    ['tea', 'jam']
+    >>> model.recommend_many(log)[["user", "item"]].to_numpy().tolist()
+    [['ann', 'jam']]
+    """
 
     method: str
-    catalogue: Catalogue
+    catalogue: ServedCatalogue
     recommender: Any
     strategies: dict[str, Any]
     """The fitted asking strategies by name. The first is the default."""
@@ -34,6 +45,8 @@ class Model:
     novelty: float = 0
     min_raters: int = 0
     """An item that fewer users have met says nothing about other items."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """The data set's `columns`, `keep` and `liked`, by which people's rows are read."""
 
     def recommend(
         self,
@@ -53,9 +66,11 @@ class Model:
         Listed items have all the attributes of `have` and none of `lack`. `novelty`, from 0 to 1,
         favours the less known, and `among` ranks only that many of the best known.
         """
-        given = one_person(self.catalogue, answers)
+        request = one_person(self.catalogue, self.reading, answers)
         rules = ListRules(n, have, lack, novelty, among)
-        return self.lists(given.people, rules, given.item_ids, why).drop(columns=["user", "rank"])
+        return self.lists(request.people, rules, request.item_ids, why).drop(
+            columns=["user", "rank"]
+        )
 
     def recommend_many(
         self,
@@ -69,29 +84,35 @@ class Model:
     ) -> pd.DataFrame:
         """The lists of `recommend` as `user`, `rank`, `item` and `score`.
 
-        `frame` has the columns `user` and `item`, and perhaps `rating` and `timestamp`.
+        `frame` has the columns `user` and `item`, and perhaps `rating` and `timestamp`. Or it has
+        the data set's own columns, and is then read by its `keep` and `liked` too.
         """
-        given = many_people(self.catalogue, frame)
+        request = many_people(self.catalogue, self.reading, frame)
         rules = ListRules(n, have, lack, novelty, among)
-        lists = self.lists(given.people, rules, given.item_ids).drop(columns="title")
-        return lists.assign(user=given.users.take(lists["user"]))
+        lists = self.lists(request.people, rules, request.item_ids).drop(columns="title")
+        return lists.assign(user=request.users.take(lists["user"]))
 
     def questions(
         self, answers: Any = None, n: int = 5, strategy: str | None = None
     ) -> pd.DataFrame:
         """The next `n` items to ask about, as `item` and `title`, given the answers so far."""
         check_count("n", n)
-        given = one_person(self.catalogue, answers)
-        [profile] = as_profiles(self.catalogue, given.people)[0]
-        rows = self.strategy(strategy).ask(profile, min(n, len(given.item_ids)))
-        columns = {"item": given.item_ids, "title": self.catalogue.titles}
+        request = one_person(self.catalogue, self.reading, answers)
+        [profile] = self.catalogue.for_methods(request.people)
+        rows = self.strategy(strategy).ask(profile, min(n, len(request.item_ids)))
+        columns = {"item": request.item_ids, "title": self.catalogue.titles}
         return pd.DataFrame({name: _taken(column, rows) for name, column in columns.items()})
 
     def save(self, path: str | Path) -> None:
         """Write one file that stands alone. It may replace a model file, but no other."""
-        from firstrate.serving.storage.model_file import write_model
+        facts = {name: getattr(self, name) for name in FACTS}
+        parts = {"recommender": self.recommender, "strategies": self.strategies}
+        write_model(Contents(facts, self.catalogue, parts), Path(path))
 
-        write_model(self, Path(path))
+    @classmethod
+    def open(cls, path: Path, trust: bool = False) -> "Model":
+        facts, catalogue, parts = read_model(path, trust)
+        return cls(catalogue=catalogue, **facts, **parts)
 
     def strategy(self, name: str | None = None) -> Any:
         """A fitted asking strategy. By default, the first."""
@@ -105,9 +126,9 @@ class Model:
         return self.strategies[name]
 
     def lists(
-        self, people: People, rules: ListRules, item_ids: Any = None, why: bool = False
+        self, people: Profiles, rules: ListRules, item_ids: Any = None, why: bool = False
     ) -> pd.DataFrame:
-        """For people whose items are rows already. `user` is a person's place among them."""
+        """The lists of people whose items are rows already. `user` is a place among them."""
         rules = rules._replace(novelty=self.novelty) if rules.novelty is None else rules
         lister = Lister(self.catalogue, self.recommender, people, rules, self.min_raters)
         top = lister.top()
@@ -116,17 +137,20 @@ class Model:
         columns = {"user": user, "rank": place + 1, "item": _taken(ids, rows)}
         columns |= {"title": _taken(self.catalogue.titles, rows), "score": top.scores[user, place]}
         if why:
-            told = [
-                it for k, row in enumerate(top.items) for it in reasons(lister, k, row[row >= 0])
+            texts = [
+                reason
+                for k, row in enumerate(top.items)
+                for reason in reasons(lister, k, row[row >= 0])
             ]
-            columns["why"] = pd.array(told, "str")
+            columns["why"] = pd.array(texts, "str")
         return pd.DataFrame(columns, copy=False)
 
     def __repr__(self) -> str:
         about, kind = self.about, "events" if self.catalogue.is_events else "ratings"
         values = self.chosen | ({"novelty": self.novelty} if self.novelty else {})
         spelled = (
-            f"{k}={f'{it:.4g}' if isinstance(it, float) else it}" for k, it in values.items()
+            f"{k}={f'{value:.4g}' if isinstance(value, float) else value}"
+            for k, value in values.items()
         )
         method = f"{self.method}({', '.join(spelled)})" if values else self.method
         return (

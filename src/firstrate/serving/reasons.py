@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Columns, Profile, Profiles
+from firstrate.arrays import Columns
 from firstrate.content.inference.liking import to_rating
-from firstrate.content.ranker import ContentRanker
-from firstrate.privacy import MIN_RATERS
-from firstrate.serving.catalogue import Catalogue
-from firstrate.serving.listing import VISITOR, Lister
+from firstrate.core.privacy import MIN_RATERS
+from firstrate.core.profiles import VISITOR, Profile, Profiles
+from firstrate.methods.content_ranker import ContentRanker
+from firstrate.serving.listing import Lister
+from firstrate.serving.served_catalogue import ServedCatalogue
 from firstrate.serving.text import listed
 from firstrate.serving.titles import short
 
@@ -29,7 +30,7 @@ NAMED_ATTRIBUTES = 2
 
 
 def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
-    """For the items `rows` on one person's list."""
+    """A reason for each of the items `rows` on one person's list."""
     catalogue, recommender, own = lister.catalogue, lister.recommender, slice(user, user + 1)
     [profile], [is_open] = lister.profiles.part(own), lister.open_to(lister.hidden.part(own))
 
@@ -43,10 +44,10 @@ def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
 
     best_first = np.argsort(-profile.ratings, kind="stable")
     liked = best_first[profile.ratings[best_first] >= catalogue.scale.typical]
-    is_lifted, told = lifts(theirs), [""] * len(rows)
+    is_lifted, texts = lifts(theirs), [""] * len(rows)
     if isinstance(recommender, ContentRanker) and is_lifted.any():
         likes = taste_of(recommender, profile)[:1]
-        told = _by_attributes(catalogue, profile.items[liked], rows, *likes)
+        texts = _by_attributes(catalogue, profile.items[liked], rows, *likes)
     elif is_lifted.any() and len(tried := liked[:TRIED_RATINGS]):
         places = np.arange(len(profile.items))
         alone = ranks(*(Profile(profile.items[[at]], profile.ratings[[at]]) for at in tried))
@@ -55,14 +56,14 @@ def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
         counts = lifts(alone) & (without >= theirs)
         causes = np.lexsort((alone, without == theirs, ~counts), axis=0)[0]
         titles = catalogue.titles[profile.items[tried[causes]]]
-        told = [
+        texts = [
             f"Because you liked {short(title)}" if is_cause else ""
             for title, is_cause in zip(titles, counts.any(axis=0), strict=True)
         ]
     averages = recommender.prior_.table[:, :1] if isinstance(recommender, ContentRanker) else None
     return [
         _worded(catalogue, row, reason, lifted, None if averages is None else averages[row])
-        for row, reason, lifted in zip(rows, told, is_lifted, strict=True)
+        for row, reason, lifted in zip(rows, texts, is_lifted, strict=True)
     ]
 
 
@@ -70,7 +71,9 @@ def _only(profile: Profile, kept: NDArray[np.bool_]) -> Profile:
     return profile._replace(items=profile.items[kept], ratings=profile.ratings[kept])
 
 
-def _ranks(catalogue: Catalogue, scores: Any, is_open: NDArray[np.bool_], rows: Columns) -> Any:
+def _ranks(
+    catalogue: ServedCatalogue, scores: Any, is_open: NDArray[np.bool_], rows: Columns
+) -> Any:
     """Lists x `rows`, from 1, with ties as on a served list. An item without a score is last."""
     order = catalogue.most_rated[is_open[catalogue.most_rated]]
     ranks = np.empty((len(scores), len(is_open)))
@@ -80,7 +83,9 @@ def _ranks(catalogue: Catalogue, scores: Any, is_open: NDArray[np.bool_], rows: 
     return ranks[:, rows]
 
 
-def _worded(catalogue: Catalogue, row: int, reason: str, is_lifted: bool, average: Any) -> str:
+def _worded(
+    catalogue: ServedCatalogue, row: int, reason: str, is_lifted: bool, average: Any
+) -> str:
     """`average` holds the crowd's liking, if the method starts from that."""
     count, verb = catalogue.counts[row], "chose" if catalogue.is_events else "rated"
     crowd = f"{count:,} {'person' if count == 1 else 'people'} {verb} it"
@@ -113,7 +118,7 @@ def taste_of(ranker: ContentRanker, profile: Profile) -> tuple[list[int], ...]:
 
 
 def _by_attributes(
-    catalogue: Catalogue, liked: Columns, rows: Columns, likes: list[int] | None = None
+    catalogue: ServedCatalogue, liked: Columns, rows: Columns, likes: list[int] | None = None
 ) -> list[str]:
     """The supported `likes` that each item has, or else what it shares with a liked item."""
     theirs, rarity = catalogue.attributes[liked] == 1, catalogue.attributes.sum(axis=0)

@@ -82,14 +82,19 @@ def on_scale(
     return values
 
 
+def refuse_unnamed_ratings(own: OwnRatings, is_events: bool) -> None:
+    """A table without ratings is a list of likes, unless it seems to have them by another name."""
+    if own.spare and not is_events:
+        raise InputError(
+            f"{own.label}: the header names no rating. If {' or '.join(map(quoted, own.spare))} "
+            "is one, call it `rating`. For a list of liked items, remove such columns."
+        )
+
+
 def _all_liked(
     own: OwnRatings, scale: Scale, is_events: bool, note: Callable[[str], None]
 ) -> NDArray[np.float64]:
-    if own.spare and not is_events:
-        raise InputError(
-            f"{own.label}: the header names no rating. If {quoted(own.spare)} is one, call it "
-            "`rating`. For a list of liked items, remove that column."
-        )
+    refuse_unnamed_ratings(own, is_events)
     if len(own.rows) and not is_events:
         note(f"{own.label} has no ratings, so each item counts as rated {scale.max:g}.")
     return np.where(own.rows["item"] == "", np.nan, scale.max)

@@ -86,7 +86,7 @@ def alike(one: str, other: str) -> bool:
     """
     if one == other:
         return True
-    first, second = (set(words(_cut(_YEAR, it[:MAX_TITLE])[0])) for it in (one, other))
+    first, second = (set(words(_cut(_YEAR, title[:MAX_TITLE])[0])) for title in (one, other))
     return first <= second or second <= first
 
 
@@ -145,8 +145,8 @@ class TitleIndex:
             }
             rows = [
                 row
-                for row, it in years.items()
-                if not (year and it) or abs(int(it) - int(year)) <= slack
+                for row, known_year in years.items()
+                if not (year and known_year) or abs(int(known_year) - int(year)) <= slack
             ]
             if rows and not (slack and fit == PART):
                 return Match(rows, fit == PART or bool(slack))

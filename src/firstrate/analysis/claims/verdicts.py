@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, Fits, Floats, Sample, average, ratio_interval
+from firstrate.analysis.statistics import ALPHA, Fits, Sample, average, ratio_interval
 from firstrate.analysis.study import Study, spans
+from firstrate.arrays import Floats
 
 SUPPORTED, CONTRADICTED, INCONCLUSIVE = "supported", "contradicted", "inconclusive"
 NOT_TESTED = "not tested by this run"

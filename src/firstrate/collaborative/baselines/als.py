@@ -1,20 +1,20 @@
 """Implicit ALS (Hu, Koren and Volinsky, 2008). irspack learns the items' factors."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, csr_matrix
 
+from firstrate.arrays import Floats32
 from firstrate.collaborative.baselines.feedback import (
     MOST_RATINGS,
     FeedbackModel,
-    Floats,
     checked_count,
     checked_input,
     checked_number,
 )
-from firstrate.collaborative.training import Training
+from firstrate.core.training import Training
 from firstrate.running_step import lent_cores
 
 POWER_STEPS = 8
@@ -29,6 +29,14 @@ class ALS(FeedbackModel):
 
     A new user's factors are the exact minimum of the same loss, with the items' held fixed.
     """
+
+    KIND = "als"
+    STATE: ClassVar = FeedbackModel.STATE | {
+        "unobserved": "unobserved",
+        "penalty": "reg_",
+        "spread": "spread_",
+        "item_factors": "factors_",
+    }
 
     def __init__(
         self,
@@ -54,7 +62,7 @@ class ALS(FeedbackModel):
         factors = {"min": 8, "max": min(rank, 256), "limits": [1, min(rank, MOST_FACTORS)]}
         natural = "both" if rank <= MOST_FACTORS else "min"
         return super().search_space(training) | {
-            "factors": factors | {"log": True, "natural": natural},
+            "factors": factors | {"log": True, "natural": natural, "costly": True},
             "unobserved": {"min": 0.03, "max": 3.0, "log": True, "limits": [1e-4, 1e3]},
             "penalty": {
                 "min": 0.02,
@@ -86,9 +94,9 @@ class ALS(FeedbackModel):
         spread, axes = np.linalg.eigh(factors.T @ factors)
         self.spread_, self.factors_ = spread.clip(0), (factors @ axes).astype(np.float32)
 
-    def _predict(self, inputs: csr_array) -> Floats:
+    def _predict(self, inputs: csr_array) -> Floats32:
         sizes = np.diff(inputs.indptr)
-        users = np.zeros((len(sizes), 1, self.factors), np.float32)
+        users = np.zeros((len(sizes), 1, len(self.spread_)), np.float32)
         for size in np.unique(sizes[sizes > 0]):
             alike = np.flatnonzero(sizes == size)
             entries = inputs.indptr[alike, None] + np.arange(size)
@@ -96,15 +104,15 @@ class ALS(FeedbackModel):
         # One product a user, because a matrix product rounds differently in each size of batch.
         return (users @ self.factors_.T)[:, 0]
 
-    def _placed(self, items: NDArray[np.integer], weights: Floats) -> NDArray[np.float64]:
+    def _placed(self, items: NDArray[np.integer], weights: Floats32) -> NDArray[np.float64]:
         """The factors of users who have equally many items, by the smaller of two systems."""
         size, roots = items.shape[1], np.sqrt(weights, dtype=np.float64)[:, :, None]
         penalty = self.reg_ * (self.unobserved * len(self.factors_) + size)
         scales = (self.unobserved * self.spread_ + penalty) ** -0.5
         own = self.factors_[items] * scales * roots
-        if size <= self.factors:
+        if size <= len(self.spread_):
             return np.linalg.solve(own @ own.mT + np.eye(size), roots).mT @ own * scales
-        return np.linalg.solve(own.mT @ own + np.eye(self.factors), own.mT @ roots).mT * scales
+        return np.linalg.solve(own.mT @ own + np.eye(len(self.spread_)), own.mT @ roots).mT * scales
 
 
 def _fatal_penalty(matrix: csr_array, unobserved: float) -> float:

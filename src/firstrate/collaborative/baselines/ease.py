@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from firstrate.arrays import Floats32
 from firstrate.collaborative.baselines.ease_scores import score_by_items, score_by_users
 from firstrate.collaborative.baselines.feedback import (
     FeedbackModel,
-    Floats,
     checked_count,
     checked_input,
     checked_number,
@@ -17,7 +17,7 @@ from firstrate.collaborative.baselines.feedback import (
 from firstrate.collaborative.baselines.gram import gram
 from firstrate.collaborative.baselines.inverse import ridge_inverse
 from firstrate.collaborative.baselines.sharing import shared
-from firstrate.collaborative.training import Training
+from firstrate.core.training import Training
 
 # The best penalty falls as profiles grow, so each of these sizes has its own.
 SIZES = np.array([2, 5, 10, 30])
@@ -33,6 +33,13 @@ class Ease(FeedbackModel):
     `penalty` is for a profile of two items, in units of the mean diagonal of the Gram matrix of
     the `CORE_ITEMS`. It is divided by `taper` at each further one of `SIZES`, but never to below 1.
     """
+
+    KIND = "ease"
+    STATE: ClassVar = FeedbackModel.STATE | {
+        "weights": "weights_",
+        "weights_by_size": "levels_",
+        "feedback": "feedback_",
+    }
 
     trial_caps: ClassVar = {"max_items": CORE_ITEMS}
 
@@ -54,7 +61,7 @@ class Ease(FeedbackModel):
         }
 
     @property
-    def holds_histories(self) -> bool:
+    def holds_histories(self) -> bool:  # type: ignore[override]
         return getattr(self, "feedback_", None) is not None
 
     def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
@@ -68,10 +75,11 @@ class Ease(FeedbackModel):
         solve = partial(_by_users, matrix) if by_users else _by_items
         self.feedback_ = matrix.tocsc() if by_users else None
         self.weights_ = [
-            shared((*key, "weights", it), partial(solve, products, it * unit)) for it in penalties
+            shared((*key, "weights", penalty), partial(solve, products, penalty * unit))
+            for penalty in penalties
         ]
 
-    def _predict(self, inputs: csr_array) -> Floats:
+    def _predict(self, inputs: csr_array) -> Floats32:
         nearest = np.searchsorted(np.sqrt(SIZES[1:] * SIZES[:-1]), np.diff(inputs.indptr))
         levels, scores = self.levels_[nearest], np.empty(inputs.shape, np.float32)
         shown = inputs.indptr, inputs.indices, inputs.data
@@ -84,7 +92,7 @@ class Ease(FeedbackModel):
         return scores
 
 
-def _by_items(products: Floats, penalty: float) -> Floats:
+def _by_items(products: Floats32, penalty: float) -> Floats32:
     """The item x item weights."""
     weights = ridge_inverse(products, penalty)
     weights /= -weights.diagonal()
@@ -92,7 +100,7 @@ def _by_items(products: Floats, penalty: float) -> Floats:
     return weights
 
 
-def _by_users(matrix: csr_array, products: Floats, penalty: float) -> Floats:
+def _by_users(matrix: csr_array, products: Floats32, penalty: float) -> Floats32:
     """Items x users, and a last column. Off the diagonal, the weights are `those @ matrix * it`."""
     left = matrix.T @ ridge_inverse(products, penalty)
     leverage = matrix.T.multiply(left).sum(axis=1)

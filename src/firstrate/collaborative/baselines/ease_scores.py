@@ -3,17 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.baselines.feedback import Floats
+from firstrate.arrays import Floats32, Sparse
 from firstrate.jit import kernel
 
-Sparse = tuple[NDArray[np.integer], NDArray[np.integer], Floats]
-"""A matrix's `indptr`, `indices` and `data`."""
 # This many profiles pass through the training matrix side by side.
 LANES = 128
 
 
 @kernel(nogil=True)
-def _combine(matrix: Sparse, row: int, table: Floats, sums: Floats) -> None:
+def _combine(matrix: Sparse, row: int, table: Floats32, sums: Floats32) -> None:
     """One row of `matrix @ table`. Four terms at a time spare most of the stores."""
     start, columns, values = matrix
     sums[:] = 0
@@ -30,14 +28,16 @@ def _combine(matrix: Sparse, row: int, table: Floats, sums: Floats) -> None:
 
 
 @kernel(nogil=True)
-def score_by_items(inputs: Sparse, rows: NDArray[np.intp], weights: Floats, scores: Floats) -> None:
+def score_by_items(
+    inputs: Sparse, rows: NDArray[np.intp], weights: Floats32, scores: Floats32
+) -> None:
     for row in rows:
         _combine(inputs, row, weights, scores[row])
 
 
 @kernel(nogil=True)
 def score_by_users(
-    inputs: Sparse, rows: NDArray[np.intp], weights: Floats, raters: Sparse, scores: Floats
+    inputs: Sparse, rows: NDArray[np.intp], weights: Floats32, raters: Sparse, scores: Floats32
 ) -> None:
     """`raters` is items x users."""
     items, users = weights.shape[0], weights.shape[1] - 1

@@ -1,20 +1,22 @@
 """What the models of implicit feedback share: their input, and a popular list to fall back on."""
 
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from firstrate.arrays import Columns, Floats32, batches
 from firstrate.collaborative.baselines.sharing import shared
-from firstrate.collaborative.profile import Columns, Profiles, Recommender
-from firstrate.collaborative.training import Training, batches
+from firstrate.core.catalogue import Catalogue
+from firstrate.core.profiles import Profiles
+from firstrate.core.recommender import Recommender
+from firstrate.core.training import Training
 from firstrate.errors import InputError, suggest
 from firstrate.jit import kernel
 from firstrate.seeds import Keys, name_keys, pair_keys
 
-Floats = NDArray[np.float32]
 INPUTS = ("graded", "liked", "rated")
 # Popularity at this weight orders the items that a model scores 0, and changes no other score.
 FAINT = np.float32(2.0**-80)
@@ -28,7 +30,7 @@ class Feedback(NamedTuple):
     matrix: csr_array
     items: Columns
     """Each column's place in the catalogue, from the most met item down."""
-    popularity: Floats
+    popularity: Floats32
     """For the whole catalogue, the share of users who like each item."""
 
     @property
@@ -38,6 +40,13 @@ class Feedback(NamedTuple):
 
 class FeedbackModel(Recommender):
     """A subclass has `_learn` and `_predict`, and sees only the items with enough feedback."""
+
+    STATE: ClassVar = {
+        "input": "input",
+        "relevant": "relevant_",
+        "items": "items_",
+        "popularity": "popularity_",
+    }
 
     input: str
     max_items: int | None = None
@@ -51,16 +60,20 @@ class FeedbackModel(Recommender):
         return {"input": list(inputs)} if varies else {}
 
     def fit(self, training: Training) -> Self:
-        self.scale_, self.relevant_ = training.scale, training.relevant
+        self.relevant_ = training.relevant
+        self.scale_ = training.scale
         key = training, self.input, self.max_items, self.max_ratings, self.max_history
         matrix, self.items_, self.popularity_ = shared(key, lambda: self._feedback(training))
-        self.columns_ = np.full(len(training.items), -1)
-        self.columns_[self.items_] = np.arange(len(self.items_))
+        self._restore({}, training.data.catalogue)
         if matrix.nnz:
             self._learn(matrix, key)
         return self
 
-    def score_many(self, profiles: Profiles) -> Floats:
+    def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
+        self.scale_, self.columns_ = catalogue.scale, np.full(len(catalogue.items), -1)
+        self.columns_[self.items_] = np.arange(len(self.items_))
+
+    def score_many(self, profiles: Profiles) -> Floats32:
         columns, values = self.columns_[profiles.rated.items], self._values(profiles.ratings)
         known = (columns >= 0) & (values > 0)
         entries = values[known], (profiles.rated.owners[known], columns[known])
@@ -76,11 +89,11 @@ class FeedbackModel(Recommender):
         """`key` stands for the matrix, where work is `shared`."""
         raise NotImplementedError
 
-    def _predict(self, inputs: csr_array) -> Floats:
+    def _predict(self, inputs: csr_array) -> Floats32:
         """Profiles x columns."""
         raise NotImplementedError
 
-    def _values(self, ratings: NDArray[np.float64]) -> Floats:
+    def _values(self, ratings: NDArray[np.float64]) -> Floats32:
         scale = self.scale_
         if self.input == "graded":
             # Above 0 on any scale, and proportional to the stars on the usual ones.
@@ -88,7 +101,7 @@ class FeedbackModel(Recommender):
         return (ratings >= (self.relevant_ if self.input == "liked" else -np.inf)).astype("f4")
 
     def _feedback(self, training: Training) -> Feedback:
-        start, rated, codes, levels = training.rows
+        start, _, codes, levels = training.rows
         values = self._values(levels)
         counts = training.item_sums((values > 0)[codes])
         # A rare item's weights would spell out the histories of the few who met it.
@@ -98,9 +111,7 @@ class FeedbackModel(Recommender):
         if self.max_ratings:
             ends = np.cumsum(np.diff(start)[users])
             users = users[: max(np.searchsorted(ends, self.max_ratings, "right"), 1)]
-        shape = len(training.users), len(training.items)
-        offsets = start.astype(np.int32 if start[-1] < 2**31 else np.int64)
-        matrix = csr_array((values[codes], rated.view(np.int32), offsets), shape)[users][:, items]
+        matrix = training.matrix_of(values)[users][:, items]
         matrix.eliminate_zeros()
         if self.max_history:
             user_keys = name_keys(training.seed, "long histories", training.users[users])
@@ -113,7 +124,7 @@ class FeedbackModel(Recommender):
         matrix.sort_indices()
         # Among equally liked items, the more rated comes first.
         likes = training.item_sums(training.liked) + 1 - 1 / (1 + training.item_counts)
-        return Feedback(matrix, items[met], (likes / (1 + shape[0])).astype(np.float32))
+        return Feedback(matrix, items[met], (likes / (1 + len(training.users))).astype(np.float32))
 
 
 def _thin_long_rows(matrix: csr_array, length: int, row_keys: Keys, column_keys: Keys) -> None:
@@ -126,7 +137,7 @@ def _thin_long_rows(matrix: csr_array, length: int, row_keys: Keys, column_keys:
 
 
 @kernel(nogil=True)
-def _spread(modelled: Floats, columns: Columns, base: Floats) -> Floats:
+def _spread(modelled: Floats32, columns: Columns, base: Floats32) -> Floats32:
     """For the whole catalogue: `base`, plus the score of an item's column if it has one."""
     scores = np.empty((len(modelled), len(base)), np.float32)
     places = np.maximum(columns, 0).astype(np.uint32)

@@ -10,8 +10,9 @@ from irspack.optimization import parameter_range as ranges
 from irspack.recommenders import BaseRecommender
 from scipy.sparse import csr_array, csr_matrix
 
-from firstrate.collaborative.baselines.feedback import FeedbackModel, Floats, checked_input
-from firstrate.collaborative.training import Training
+from firstrate.arrays import Floats32
+from firstrate.collaborative.baselines.feedback import FeedbackModel, checked_input
+from firstrate.core.training import Training
 from firstrate.errors import InputError
 from firstrate.running_step import lent_cores
 
@@ -37,7 +38,9 @@ class Adapter(FeedbackModel):
         self.input = checked_input(input)
 
     def search_space(self, training: Training) -> dict[str, Any]:
-        own = {it.name: _options(it) for it in getattr(self.source, "default_tune_range", [])}
+        own = {
+            tuned.name: _options(tuned) for tuned in getattr(self.source, "default_tune_range", [])
+        }
         return super().search_space(training) | own
 
     def _learn(self, matrix: csr_array, key: tuple[Any, ...]) -> None:
@@ -46,7 +49,9 @@ class Adapter(FeedbackModel):
         if not self.source.__module__.endswith((".ials", ".knn", ".p3", ".rp3")):
             offered["n_threads"] = 1
         taken = {
-            name: it for name, it in offered.items() if name in signature(self.source).parameters
+            name: options
+            for name, options in offered.items()
+            if name in signature(self.source).parameters
         }
         self.model_ = self.source(csr_matrix(matrix), **taken | self.params)
         if isinstance(self.model_, BaseRecommenderWithEarlyStopping):
@@ -57,7 +62,7 @@ class Adapter(FeedbackModel):
         else:
             self.model_.learn()
 
-    def _predict(self, inputs: csr_array) -> Floats:
+    def _predict(self, inputs: csr_array) -> Floats32:
         score: Callable[[Any], Any] = self.model_.get_score_cold_user
         if isinstance(self.model_, BaseSimilarityRecommender):
             return np.asarray(score(csr_matrix(inputs)), np.float32)

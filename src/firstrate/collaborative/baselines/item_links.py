@@ -1,21 +1,21 @@
 """Item-kNN and RP3beta. Each item links to its closest, and a profile adds up its own links."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
+from firstrate.arrays import Floats32
 from firstrate.collaborative.baselines.feedback import (
     MOST_RATINGS,
     FeedbackModel,
-    Floats,
     checked_count,
     checked_input,
     checked_number,
 )
 from firstrate.collaborative.baselines.top_products import top_products
-from firstrate.collaborative.training import Training
+from firstrate.core.training import Training
 from firstrate.jit import kernel
 
 USUAL_NEIGHBORS = 2000
@@ -24,6 +24,9 @@ MOST_LINKS = 60_000_000
 
 class ItemLinks(FeedbackModel):
     """`links_[i, j]` is what item `i` in a profile adds to item `j`. A row has `neighbors`."""
+
+    KIND = "item links"
+    STATE: ClassVar = FeedbackModel.STATE | {"links": "links_"}
 
     links_: csr_array
     # Pairs grow with the square of a history, so one bot could outweigh everyone else.
@@ -43,7 +46,7 @@ class ItemLinks(FeedbackModel):
         neighbors["natural"] = "both" if limit == items else "min"
         return super().search_space(training) | {"neighbors": neighbors}
 
-    def _predict(self, inputs: csr_array) -> Floats:
+    def _predict(self, inputs: csr_array) -> Floats32:
         scores, links = np.zeros(inputs.shape, np.float32), self.links_
         _add_rows(
             inputs.indptr.astype(np.int64),
@@ -121,11 +124,11 @@ class RP3beta(ItemLinks):
 def _add_rows(
     starts: NDArray[np.int64],
     rows: NDArray[np.int64],
-    values: Floats,
+    values: Floats32,
     link_starts: NDArray[np.int64],
     targets: NDArray[np.int32],
-    weights: Floats,
-    scores: Floats,
+    weights: Floats32,
+    scores: Floats32,
 ) -> None:
     """A product of sparse matrices into a dense one, which SciPy reaches in three passes."""
     for user, sums in enumerate(scores):

@@ -1,12 +1,14 @@
 """Lists that are the same for everyone. A method that loses to these has learned nothing."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Profiles, Recommender
-from firstrate.collaborative.training import Training, batches
+from firstrate.arrays import batches
+from firstrate.core.profiles import Profiles
+from firstrate.core.recommender import Recommender
+from firstrate.core.training import Training
 from firstrate.errors import InputError
 
 DAY = 86_400
@@ -14,6 +16,9 @@ DAY = 86_400
 
 class Popular(Recommender):
     """Scores each item by its number of training ratings."""
+
+    KIND = "plain list"
+    STATE: ClassVar = {"scores": "scores_"}
 
     def fit(self, training: Training) -> Self:
         self.scores_ = self._scores(training)

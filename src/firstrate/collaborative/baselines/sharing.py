@@ -26,6 +26,6 @@ def shared(key: Hashable, make: Callable[[], Made]) -> Made:
     if kept is None:
         return make()
     kept[key] = made = kept.pop(key) if key in kept else make()
-    while sum(it.nbytes for it in kept.values()) > MOST_BYTES:
+    while sum(shared.nbytes for shared in kept.values()) > MOST_BYTES:
         del kept[next(iter(kept))]
     return made

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.baselines.ease_scores import Sparse
+from firstrate.arrays import Sparse
 from firstrate.jit import kernel
 
 

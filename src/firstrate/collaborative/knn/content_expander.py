@@ -1,26 +1,31 @@
 """`cb`: expansion by the items nearest to the user's hypercube vertex."""
 
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.profile import Profile, Recommender
-from firstrate.collaborative.training import Training
-from firstrate.content.hypercube.regressor import HypercubeRegressor
-from firstrate.datasets.data import has_attributes
+from firstrate.core.catalogue import Catalogue, has_attributes
+from firstrate.core.profiles import Profile
+from firstrate.core.recommender import Recommender
+from firstrate.core.training import Training
 from firstrate.seeds import derive_seed
 
 
 class ContentExpander(Recommender):
     """Fits Algo2 to the profile, over all of the catalogue's attributes."""
 
+    KIND = "hypercube expander"
+    STATE: ClassVar = {"seed": "seed_"}
+
     def fit(self, training: Training) -> Self:
-        self.attributes_ = training.attributes
-        self.described_ = has_attributes(training.attributes)
-        self.scale_ = training.scale
         self.seed_ = derive_seed(training.seed, "content expander")
+        self._restore({}, training.data.catalogue)
         return self
+
+    def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
+        self.attributes_, self.scale_ = catalogue.attributes, catalogue.scale
+        self.described_ = has_attributes(catalogue.attributes)
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
         scores = np.full(len(self.attributes_), np.nan)
@@ -32,7 +37,10 @@ class ContentExpander(Recommender):
     def predict_ratings(self, profile: Profile, items: NDArray[np.int64]) -> NDArray[np.float64]:
         return self._model(profile).predict(self.attributes_[items])
 
-    def _model(self, profile: Profile) -> HypercubeRegressor:
+    def _model(self, profile: Profile) -> Any:
+        # Opening any model file imports this module, and few of them need the solver.
+        from firstrate.content.hypercube.regressor import HypercubeRegressor
+
         known = self.described_[profile.items]
         model = HypercubeRegressor(scale=self.scale_, dont_care=True, random_state=self.seed_)
         # Weighted means that earlier expanders gave can pass the scale's ends by a rounding error.

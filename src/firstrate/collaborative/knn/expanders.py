@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from firstrate.collaborative.knn.item_similarity import ItemSimilarity
 from firstrate.collaborative.knn.search import NOISE, lower_bound
 from firstrate.collaborative.knn.user_knn import Neighbourhood
-from firstrate.collaborative.profile import Profile
-from firstrate.collaborative.training import Rows, Training
+from firstrate.core.log import Rows
+from firstrate.core.profiles import Profile
+from firstrate.core.training import Training
 from firstrate.jit import kernel
 
 # Similarities that add up to less than this are rounding noise around a true zero.
@@ -26,9 +27,9 @@ class Affinity(NamedTuple):
     """For every item, sums over the profile."""
 
     scores: NDArray[np.float64]
-    """Of similarity times rating."""
+    """The sum of similarity times rating."""
     weights: NDArray[np.float64]
-    """Of the similarity's size. It is negative only on a scale with negative ratings."""
+    """The sum of absolute similarities. One is negative only on a scale with negative ratings."""
 
 
 def affinity(training: Training, similarity: ItemSimilarity, profile: Profile) -> Affinity:
@@ -39,6 +40,7 @@ def affinity(training: Training, similarity: ItemSimilarity, profile: Profile) -
 
 
 def item_global(training: Training, sums: Affinity) -> Candidates:
+    """IG: any item like the profile's, rated as item-kNN would predict."""
     items = np.flatnonzero(sums.weights > NO_SIMILARITY)
     scores = sums.scores[items]
     ratings = (scores / sums.weights[items]).clip(training.scale.min, training.scale.max)
@@ -46,14 +48,17 @@ def item_global(training: Training, sums: Affinity) -> Candidates:
 
 
 def most_rated(near: Neighbourhood) -> Candidates:
+    """MR: the neighbours' items, by how many of them rated each."""
     return Candidates(near.items, near.raters, near.means)
 
 
 def local_neighbours(near: Neighbourhood, sums: Affinity) -> Candidates:
+    """LN: the neighbours' items, by their similarity to the profile's."""
     return Candidates(near.items, sums.scores[near.items], near.means)
 
 
 def local_clustering(training: Training, near: Neighbourhood, profile: Profile) -> Candidates:
+    """LC: the neighbours' items, by how often they rated each with the profile's."""
     slots = np.full(len(training.items), -1, np.int32)
     slots[near.items] = np.arange(len(near.items))
     scores = _association(training.rows, near.users, slots, len(near.items), profile.items)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.collaborative.knn.postings import Postings, postings_of
-from firstrate.collaborative.training import Rows, Training
+from firstrate.core.log import Rows
+from firstrate.core.training import Training
 from firstrate.jit import kernel
 
 STORED_BYTES = 256 << 20
@@ -28,8 +29,8 @@ class ItemSimilarity:
     def __init__(self, stored_bytes: int = STORED_BYTES) -> None:
         self.stored_bytes = stored_bytes
 
-    def fit(self, training: Training) -> Self:
-        self.rows_, self.postings_ = training.rows, postings_of(training)
+    def fit(self, training: Training, postings: Postings | None = None) -> Self:
+        self.rows_, self.postings_ = training.rows, postings or postings_of(training)
         count = len(training.items)
         products = _count_products(training.rows, np.zeros(count, np.int64))
         dearest = np.argsort(-products, kind="stable")[: self.stored_bytes // (8 * count)]

@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.collaborative.training import Rows, Training
+from firstrate.core.log import Rows
+from firstrate.core.training import Training
 from firstrate.jit import kernel
 from firstrate.seeds import name_keys
 

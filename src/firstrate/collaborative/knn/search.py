@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.collaborative.knn.postings import FULL_SHARE, Postings
-from firstrate.collaborative.profile import Profile
-from firstrate.collaborative.training import Rows
+from firstrate.core.log import Rows
+from firstrate.core.profiles import Profile
 from firstrate.jit import kernel
 from firstrate.ranking.shortlist import beats, drain, replace_worst, shortlist
 

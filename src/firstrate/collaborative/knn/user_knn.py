@@ -1,14 +1,20 @@
 """User-based nearest neighbours."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from firstrate.collaborative.knn.postings import Postings, postings_of
 from firstrate.collaborative.knn.search import rounded, search_corated, search_cosine
-from firstrate.collaborative.profile import Profile, Recommender
-from firstrate.collaborative.training import Rows, Training
+from firstrate.collaborative.profile import in_item_order
+from firstrate.core.catalogue import Catalogue
+from firstrate.core.data import Data
+from firstrate.core.log import Log, Rows
+from firstrate.core.profiles import Profile
+from firstrate.core.recommender import Recommender
+from firstrate.core.training import Training
 from firstrate.errors import InputError, suggest
 from firstrate.jit import kernel
 from firstrate.ranking.lists import Scored, tie_salt
@@ -36,6 +42,9 @@ class UserKNN(Recommender):
     A visitor has no neighbours, and gets the most rated items.
     """
 
+    KIND = "user knn"
+    STATE: ClassVar = {"neighbors": "neighbors", "similarity": "similarity", "scoring": "scoring"}
+
     holds_histories = True
 
     def __init__(
@@ -60,6 +69,17 @@ class UserKNN(Recommender):
     def fit(self, training: Training, postings: Postings | None = None) -> Self:
         self.training_, self.postings_ = training, postings or postings_of(training)
         return self
+
+    def state(self) -> dict[str, Any]:
+        """With every training rating, but not who gave it or when."""
+        ratings = {"ratings": self.training_.rows._asdict(), "index": self.postings_._asdict()}
+        return super().state() | ratings | {"seed": self.training_.seed}
+
+    def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
+        rows = Rows(**state["ratings"])
+        nobody = pa.table({"user": pa.repeat("", len(rows.start) - 1)})
+        data = Data(nobody, catalogue, Log(rows, None))
+        self.fit(Training.of(data, None, state["seed"]), Postings(**state["index"]))
 
     def score(self, profile: Profile) -> NDArray[np.float64]:
         if not len(profile.items):
@@ -95,19 +115,6 @@ class UserKNN(Recommender):
         scores = np.full(len(self.training_.items), np.nan)
         scores[scored.items] = scored.scores
         return scores
-
-
-def in_item_order(training: Training, profile: Profile) -> Profile:
-    """The profile as the kernels need it, which check no bounds. One order gives one rounding."""
-    items, ratings = np.asarray(profile.items, np.int64), np.asarray(profile.ratings, np.float64)
-    if items.ndim != 1 or items.shape != ratings.shape or not np.isfinite(ratings).all():
-        raise InputError("a profile needs a list of items and one finite rating for each.")
-    order = np.argsort(items)
-    items = items[order]
-    last = len(training.items) - 1
-    if len(items) and (items[0] < 0 or items[-1] > last or (items[1:] == items[:-1]).any()):
-        raise InputError(f"a profile's items must be different columns from 0 to {last}.")
-    return Profile(items, ratings[order])
 
 
 @kernel(error_model="numpy")

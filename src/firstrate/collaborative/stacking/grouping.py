@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.stacking.history import SHRINKAGE, Floats, History
-from firstrate.privacy import MIN_GROUP
+from firstrate.arrays import Floats32
+from firstrate.collaborative.stacking.history import SHRINKAGE, History
+from firstrate.core.privacy import MIN_GROUP
 
 POWER_STEPS = 4
 TASTE_RANK = 8
@@ -16,14 +17,14 @@ BLOCK_USERS = 8192
 CENTRING_USERS = 50_000
 
 
-def item_weights(history: History, width: int) -> Floats:
+def item_weights(history: History, width: int) -> Floats32:
     """A column that keeps the most rated items from deciding alone which users are alike."""
     return (history.raters[:width, None] + SHRINKAGE) ** -0.25
 
 
 def user_factors(
     history: History, matrix: csr_array, rank: int, random: np.random.Generator
-) -> Floats:
+) -> Floats32:
     """The users' coordinates along the leading singular vectors, by power iteration."""
     weights = item_weights(history, matrix.shape[1])
     basis = random.standard_normal((matrix.shape[1], rank), np.float32)
@@ -34,7 +35,7 @@ def user_factors(
 
 
 def group_users(
-    history: History, factors: Floats, taste: csr_array, limit: int, random: np.random.Generator
+    history: History, factors: Floats32, taste: csr_array, limit: int, random: np.random.Generator
 ) -> csr_array:
     """A 0/1 matrix of at most `limit` groups x users. No group has under `MIN_GROUP` members."""
     leanings = unit_rows(user_factors(history, taste, TASTE_RANK, random))
@@ -47,7 +48,7 @@ def group_users(
 
 
 def _k_means(
-    points: Floats, activity: Floats, count: int, random: np.random.Generator
+    points: Floats32, activity: Floats32, count: int, random: np.random.Generator
 ) -> NDArray[np.int64]:
     # Active users tell more about taste, so more of the groups start at them.
     chances = activity / activity.sum(dtype=np.float64)
@@ -60,7 +61,7 @@ def _k_means(
 
 
 def _without_small_groups(
-    labels: NDArray[np.int64], points: Floats, activity: Floats
+    labels: NDArray[np.int64], points: Floats32, activity: Floats32
 ) -> NDArray[np.int64]:
     """Microaggregation: the most active user who lacks a full group takes the nearest such users.
 
@@ -82,11 +83,11 @@ def _without_small_groups(
     return labels if len(settled) else np.zeros_like(labels)
 
 
-def unit_rows(rows: Floats) -> Floats:
+def unit_rows(rows: Floats32) -> Floats32:
     return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
 
 
-def _nearest(points: Floats, centres: Floats) -> NDArray[np.int64]:
+def _nearest(points: Floats32, centres: Floats32) -> NDArray[np.int64]:
     halves = (centres**2).sum(axis=1) / 2
     blocks = np.split(points, range(BLOCK_USERS, len(points), BLOCK_USERS))
     return np.concatenate([(block @ centres.T - halves).argmax(axis=1) for block in blocks])

@@ -1,11 +1,15 @@
 """What items' attributes say, which is all that is known of an item that nobody has met."""
 
+from typing import ClassVar
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, vstack
 
-from firstrate.collaborative.stacking.history import Floats, History, Indices
+from firstrate.arrays import Floats32, Integers
+from firstrate.collaborative.stacking.history import History
 from firstrate.collaborative.stacking.weighted_answers import Answers
+from firstrate.core.storable import Storable
 from firstrate.jit import kernel
 
 BLOCK_ITEMS = 4096
@@ -14,18 +18,28 @@ NEWEST_ENTRIES = 30_000
 
 
 def attribute_matrix(attributes: NDArray[np.uint8], history: History) -> csr_array:
-    """Items by fame x the attributes that they share. There is always one column at least."""
+    """Items by popularity x the attributes that they share. There is always one column at least."""
     shared = np.flatnonzero(attributes.sum(axis=0) > 1)
     if not len(shared):
         return csr_array((len(attributes), 1), dtype=np.float32)
-    blocks = np.split(history.by_fame, range(BLOCK_ITEMS, len(attributes), BLOCK_ITEMS))
-    return vstack([csr_array(attributes[it][:, shared]) for it in blocks]).astype(np.float32)
+    blocks = np.split(history.by_popularity, range(BLOCK_ITEMS, len(attributes), BLOCK_ITEMS))
+    return vstack([csr_array(attributes[block][:, shared]) for block in blocks]).astype(np.float32)
 
 
-class Likeness:
+class Likeness(Storable):
     """Cosines between items' attributes, of which a rare one counts for more."""
 
-    def __init__(self, matrix: csr_array, history: History, trend: Floats, ages: Floats) -> None:
+    KIND = "newcomer attributes"
+    STATE: ClassVar = {
+        "vectors": "vectors",
+        "mean_vector": "usual",
+        "trend_match": "trend_match",
+        "newest": "newest",
+    }
+
+    def __init__(
+        self, matrix: csr_array, history: History, trend: Floats32, ages: Floats32
+    ) -> None:
         popularity = history.raters / np.float32(len(history.items))
         shares = np.minimum(popularity @ matrix, 1)
         vectors = matrix @ diags_array((shares * (1 - shares) + 0.01) ** -0.25)
@@ -33,32 +47,35 @@ class Likeness:
         self.vectors = csr_array(vectors, dtype=np.float32).sorted_indices()
         self.usual = popularity @ self.vectors
         liked = trend * (history.raters > 0)
-        self.vogue = self.vectors @ (liked @ self.vectors / liked.sum() - self.usual)
+        self.trend_match = self.vectors @ (liked @ self.vectors / liked.sum() - self.usual)
         sizes = np.diff(self.vectors.indptr)
-        newest = np.lexsort((-self.vogue, history.raters, ages))
+        newest = np.lexsort((-self.trend_match, history.raters, ages))
         newest = newest[(sizes[newest] > 0) & (history.raters[newest] <= history.raters[newest[0]])]
         self.newest = newest[np.cumsum(sizes[newest]) <= NEWEST_ENTRIES]
 
-    def match(self, answers: Answers, weights: Floats, items: Indices) -> Floats:
+    def match(self, answers: Answers, weights: Floats32, items: Integers) -> Floats32:
         """How much more each user's `items` resemble their answers than they do anyone's."""
         vectors = self.vectors
         wishes = (answers.matrix(weights, vectors.shape[0]) @ vectors).toarray()
         wishes -= answers.total(weights)[:, None] * self.usual
         return _products(wishes, vectors.indptr, vectors.indices, vectors.data, items)
 
-    def features(self, answers: Answers, candidates: Indices) -> list[Floats]:
+    def features(self, answers: Answers, candidates: Integers) -> list[Floats32]:
         ways = answers.liked, answers.known, answers.taste
-        return [*(self.match(answers, way, candidates) for way in ways), self.vogue[candidates]]
+        return [
+            *(self.match(answers, way, candidates) for way in ways),
+            self.trend_match[candidates],
+        ]
 
 
 @kernel()
 def _products(
-    wishes: Floats,
+    wishes: Floats32,
     start: NDArray[np.integer],
     columns: NDArray[np.integer],
-    values: Floats,
-    items: Indices,
-) -> Floats:
+    values: Floats32,
+    items: Integers,
+) -> Floats32:
     products = np.empty(items.shape, np.float32)
     for user in range(len(items)):
         for slot, item in enumerate(items[user]):

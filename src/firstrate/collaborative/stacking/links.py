@@ -1,14 +1,15 @@
 """Links from each item to its closest, which catch what is too local for personas: sequels."""
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import ClassVar
 
-from firstrate.collaborative.stacking.history import SHRINKAGE, Floats, History, Indices
+import numpy as np
+
+from firstrate.arrays import Floats32, Integers, Integers32
+from firstrate.collaborative.stacking.history import SHRINKAGE, History
 from firstrate.collaborative.stacking.weighted_answers import Answers
+from firstrate.core.storable import Storable
 from firstrate.jit import kernel
 from firstrate.ranking.shortlist import replace_worst, shortlist
-
-Int32s = NDArray[np.int32]
 
 NEIGHBOURS = 100
 MAX_LINKS = 6_000_000
@@ -22,8 +23,17 @@ TASTE_SHRINKAGE = 20
 COSINE, STRONG, LIFT, CHANCE, VISIT, AGREEMENT = range(6)
 
 
-class Links:
+class Links(Storable):
     """Item `i` links to `targets[start[i]:start[i + 1]]`, with six measures of each link."""
+
+    KIND = "newcomer links"
+    STATE: ClassVar = {
+        "start": "start",
+        "targets": "targets",
+        "measures": "measures",
+        "chances": "chances",
+        "gains": "gains",
+    }
 
     def __init__(self, history: History) -> None:
         raters, activity = history.raters, history.activity
@@ -48,7 +58,7 @@ class Links:
         self.start = np.searchsorted(sources, np.arange(len(raters) + 1))
         together, liked, agreement, visits = sums.T
 
-        def outer(values: np.ndarray) -> Floats:
+        def outer(values: np.ndarray) -> Floats32:
             return values[sources] * values[self.targets]
 
         cosine = together / outer(lengths)
@@ -69,14 +79,16 @@ class Links:
         self.chances = (history.item_sums(history.liked) + 0.5) / (shows.sum() + 1)
         self.gains = np.maximum(chance - self.chances[self.targets], 0)
 
-    def first_guess(self, answers: Answers) -> Floats:
+    def first_guess(self, answers: Answers) -> Floats32:
         """Users x items: in proportion to a rough chance of a like."""
         guess = np.tile(0.3 * self.chances, (len(answers.sizes), 1))
         weights: np.ndarray = answers.is_known / np.maximum(answers.sizes, 1)[answers.owners]
         _spread(self.start, self.targets, self.gains, answers.owners, answers.items, weights, guess)
         return guess
 
-    def features(self, answers: Answers, candidates: Indices) -> tuple[list[Floats], list[Floats]]:
+    def features(
+        self, answers: Answers, candidates: Integers
+    ) -> tuple[list[Floats32], list[Floats32]]:
         """How close each candidate is to the known items, and what else the links say."""
         weights = np.column_stack([answers.known, answers.taste, answers.latest, answers.unknown])
         links = self.start, self.targets, self.measures
@@ -92,17 +104,17 @@ class Links:
 
 @kernel()
 def _closest(
-    first: Indices,
-    entries: Indices,
-    users: Int32s,
-    start: Indices,
-    items: Int32s,
-    values: Floats,
-    visits: Int32s,
-    lengths: Floats,
-    wanted: Indices,
+    first: Integers,
+    entries: Integers,
+    users: Integers32,
+    start: Integers,
+    items: Integers32,
+    values: Floats32,
+    visits: Integers32,
+    lengths: Floats32,
+    wanted: Integers,
     common_items: int,
-) -> tuple[Int32s, Int32s, Floats]:
+) -> tuple[Integers32, Integers32, Floats32]:
     """The `wanted` links of each item with the highest cosine, and four sums over their users."""
     sources, targets = np.empty(wanted.sum(), np.int32), np.empty(wanted.sum(), np.int32)
     kept, sums = np.empty((len(targets), 4), np.float32), np.zeros((len(lengths), 4), np.float32)
@@ -139,13 +151,13 @@ def _closest(
 
 @kernel()
 def _spread(
-    start: Indices,
-    targets: Int32s,
-    gains: Floats,
-    owners: Indices,
-    items: Indices,
-    weights: Floats,
-    guess: Floats,
+    start: Integers,
+    targets: Integers32,
+    gains: Floats32,
+    owners: Integers,
+    items: Integers,
+    weights: Floats32,
+    guess: Floats32,
 ) -> None:
     for at, item in enumerate(items):
         for link in range(start[item], start[item + 1]):
@@ -154,14 +166,14 @@ def _spread(
 
 @kernel()
 def _gather(
-    start: Indices,
-    targets: Int32s,
-    measures: Floats,
-    first: Indices,
-    items: Indices,
-    weights: Floats,
-    candidates: Indices,
-) -> Floats:
+    start: Integers,
+    targets: Integers32,
+    measures: Floats32,
+    first: Integers,
+    items: Integers,
+    weights: Floats32,
+    candidates: Integers,
+) -> Floats32:
     """Users x candidates x weights x measures: sums over the links from a user's answers."""
     users, count = candidates.shape
     sums = np.zeros((users, count, weights.shape[1], measures.shape[1]), np.float32)

@@ -1,14 +1,14 @@
 """A logistic regression that orders candidates, and strays from a plain list only on evidence."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.stacking.history import Floats, Indices, logit
-
-Doubles = NDArray[np.float64]
+from firstrate.arrays import Floats, Floats32, Integers
+from firstrate.collaborative.stacking.history import logit
+from firstrate.core.storable import Storable
 
 # The weight of the best plain list before any evidence. Every other feature starts at 0.
 PLAIN_WEIGHT = 0.7
@@ -19,36 +19,39 @@ FOLDS = 3
 NEWTON_STEPS = 10
 
 
-class Lessons(NamedTuple):
+class TrainingPairs(NamedTuple):
     """Lists of candidates, end to end. Each list has a hit and a miss."""
 
-    features: Floats
+    features: Floats32
     """Candidates x features."""
     hits: NDArray[np.bool_]
-    sizes: Indices
-    users: Indices
+    sizes: Integers
+    users: Integers
     """Whose list each is."""
 
 
-class Ranker:
-    """`penalty` is how firmly it keeps to the feature `plain`, after lessons from `users` users."""
+class Ranker(Storable):
+    """`penalty` holds it to the feature `plain`, after learning from `users` users."""
 
-    def __init__(self, lessons: Lessons | None, plain: int) -> None:
+    KIND = "newcomer ranker"
+    STATE: ClassVar = {"weights": "weights", "penalty": "penalty", "users": "users"}
+
+    def __init__(self, pairs: TrainingPairs | None, plain: int) -> None:
         self.penalty, self.users = float(max(PENALTIES)), 0
-        weights = np.zeros(plain + 1) if lessons is None else self._departures(lessons, plain)
+        weights = np.zeros(plain + 1) if pairs is None else self._departures(pairs, plain)
         weights[plain] += PLAIN_WEIGHT
         self.weights = weights.astype(np.float32)
 
-    def log_odds(self, features: Floats) -> Floats:
-        """From features x users x candidates. BLAS would round each batch in its own way."""
+    def log_odds(self, features: Floats32) -> Floats32:
+        """Weigh features x users x candidates. BLAS would round each batch in its own way."""
         total = np.zeros(features.shape[1:], np.float32)
         for weight, feature in zip(self.weights, features, strict=False):
             total += weight * feature
         return total
 
-    def _departures(self, lessons: Lessons, plain: int) -> Doubles:
-        users, owners = np.unique(lessons.users, return_inverse=True)
-        self.users, objective = len(users), LogisticLoss(lessons, plain)
+    def _departures(self, pairs: TrainingPairs, plain: int) -> Floats:
+        users, owners = np.unique(pairs.users, return_inverse=True)
+        self.users, objective = len(users), LogisticLoss(pairs, plain)
         weights = objective.solve(PENALTIES[0] / self.users)
         # Near that solution the loss is quadratic, so other penalties and folds cost a solve each.
         parts = owners * FOLDS // self.users
@@ -56,7 +59,7 @@ class Ranker:
         pulls = np.array([descent + curvature @ weights for descent, curvature in folds])
         curvatures = np.array([curvature for _, curvature in folds])
 
-        def solution(penalty: float, used: NDArray[np.bool_]) -> Doubles:
+        def solution(penalty: float, used: NDArray[np.bool_]) -> Floats:
             ridge = penalty / self.users * np.eye(len(weights))
             return np.linalg.solve(curvatures[used].sum(axis=0) + ridge, pulls[used].sum(axis=0))
 
@@ -71,8 +74,8 @@ class Ranker:
 class LogisticLoss:
     """The mean logistic loss, with a free intercept for each list so that only order is learned."""
 
-    def __init__(self, lessons: Lessons, plain: int) -> None:
-        features, self.hits, self.sizes, _ = lessons
+    def __init__(self, pairs: TrainingPairs, plain: int) -> None:
+        features, self.hits, self.sizes, _ = pairs
         self.start = np.append(0, np.cumsum(self.sizes))
         means = self._sums(np.ones(len(features), np.float32), features) / self.sizes[:, None]
         self.inputs = features - np.repeat(means.astype(np.float32), self.sizes, axis=0)
@@ -83,8 +86,8 @@ class LogisticLoss:
         self.inputs /= self.spread
         self.counts = np.add.reduceat(self.hits, self.start[:-1], dtype=np.float32)
 
-    def solve(self, penalty: float) -> Doubles:
-        """By Newton's method, with steps halved until they help."""
+    def solve(self, penalty: float) -> Floats:
+        """Find the weights by Newton's method, with steps halved until they help."""
         weights = np.zeros(self.inputs.shape[1])
         loss = self.loss(weights)
         for _ in range(NEWTON_STEPS):
@@ -100,14 +103,14 @@ class LogisticLoss:
             weights, loss = tried, lower
         return weights
 
-    def loss(self, weights: Doubles) -> float:
+    def loss(self, weights: Floats) -> float:
         scores = self._scores(weights)
         softplus = np.maximum(scores, 0) + np.log1p(np.exp(-abs(scores)))
         return float((softplus - self.hits * scores).mean(dtype=np.float64))
 
     def slopes(
-        self, weights: Doubles, lists: NDArray[np.bool_] | None = None
-    ) -> tuple[Doubles, Doubles]:
+        self, weights: Floats, lists: NDArray[np.bool_] | None = None
+    ) -> tuple[Floats, Floats]:
         """Minus the gradient, and the Hessian, of all the lists' share in the loss or of some."""
         chances = _sigmoid(self._scores(weights))
         variances = chances * (1 - chances) + np.float32(1e-7)
@@ -120,7 +123,7 @@ class LogisticLoss:
         curvature = scaled.T @ scaled - means.T @ means
         return descent / np.float64(len(chances)), curvature / np.float64(len(chances))
 
-    def _scores(self, weights: Doubles) -> Floats:
+    def _scores(self, weights: Floats) -> Floats32:
         scores = self.inputs @ weights.astype(np.float32) + self.offsets
         shifts = logit(self.counts / self.sizes).astype(np.float32)
         for _ in range(5):
@@ -132,9 +135,9 @@ class LogisticLoss:
             shifts = np.clip((self.counts - expected) / (slope + 1e-6), -2, 2)
         return scores + np.repeat(shifts, self.sizes)
 
-    def _sums(self, weights: Floats, rows: Floats) -> Floats:
+    def _sums(self, weights: Floats32, rows: Floats32) -> Floats32:
         return csr_array((weights, np.arange(len(rows)), self.start)) @ rows
 
 
-def _sigmoid(log_odds: Floats) -> Floats:
+def _sigmoid(log_odds: Floats32) -> Floats32:
     return (1 + np.tanh(log_odds / 2)) / 2

@@ -5,19 +5,23 @@ how active its owner is, as well as what they watch and how they rate. Asked abo
 persona knows it or does not, and both answers are evidence.
 """
 
+from typing import ClassVar
+
 import numpy as np
 from scipy.sparse import csr_array
 
+from firstrate.arrays import Floats32, Integers
 from firstrate.collaborative.stacking.grouping import (
     group_users,
     item_weights,
     unit_rows,
     user_factors,
 )
-from firstrate.collaborative.stacking.history import Floats, History, Indices, logit
+from firstrate.collaborative.stacking.history import History, logit
 from firstrate.collaborative.stacking.weighted_answers import Answers
+from firstrate.core.privacy import MIN_GROUP, MIN_RATERS
+from firstrate.core.storable import Storable
 from firstrate.jit import kernel
-from firstrate.privacy import MIN_GROUP, MIN_RATERS
 
 MAX_PERSONAS = 1000
 MIN_ITEMS = 400
@@ -35,8 +39,22 @@ RECALL = 0.5
 VIEWS = np.array([[0.4, 1, 0, 0], [0.15, 1, -0.3, 0], [0.4, 0, 1, 0], [0.4, 1, 0, 1]], np.float32)
 
 
-class Personas:
+class Personas(Storable):
     """Each table is items x personas, for at most `max_items` of the most rated items."""
+
+    KIND = "newcomer personas"
+    STATE: ClassVar = {
+        "item_factors": "places",
+        "activity": "activity",
+        "leniency": "leniency",
+        "log_priors": "priors",
+        "liked": "liked",
+        "expected": "expected",
+        "known": "knows",
+        "taste": "taste",
+        "mean_log_odds": "usual",
+        "mean_log_activity": "usual_activity",
+    }
 
     def __init__(self, history: History, max_items: int, random: np.random.Generator) -> None:
         raters = history.raters[:max_items]
@@ -74,7 +92,7 @@ class Personas:
         self.usual = logit(np.array([self.liked @ prior, self.expected @ prior]))
         self.usual_activity = float(prior @ np.log(self.activity))
 
-    def features(self, answers: Answers, candidates: Indices) -> tuple[list[Floats], Floats]:
+    def features(self, answers: Answers, candidates: Integers) -> tuple[list[Floats32], Floats32]:
         """How far each view moves each candidate, and how active each user seems to be."""
         width = len(self.liked)
         posteriors, inside = self._posteriors(answers), candidates < width
@@ -92,12 +110,12 @@ class Personas:
         activity = (posteriors[:, 0] * np.log(self.activity)).sum(axis=1) - self.usual_activity
         return list(np.concatenate(moves) * inside), activity
 
-    def _posteriors(self, answers: Answers) -> Floats:
+    def _posteriors(self, answers: Answers) -> Floats32:
         """Users x views x personas."""
         inside = answers.items < len(self.liked)
         items, known = np.where(inside, answers.items, 0), answers.is_known & inside
 
-        def total(weights: np.ndarray, values: Floats) -> Floats:
+        def total(weights: np.ndarray, values: Floats32) -> Floats32:
             entries = weights.astype(np.float32), np.arange(len(items)), answers.start
             return (csr_array(entries, (len(answers.sizes), len(items))) @ values)[:, None]
 
@@ -110,7 +128,7 @@ class Personas:
         damping = np.exp(-VIEWS[:, :1] * np.log(np.maximum(counts, 1)))
         return _softmax(self.priors + damping * (evidence - VIEWS[:, 1:2] / 2 * errors))
 
-    def _expected(self, history: History, met: Floats) -> Floats:
+    def _expected(self, history: History, met: Floats32) -> Floats32:
         """The chance that someone like each persona rates each item. It is never 0."""
         others = self._from_others(met, met * item_weights(history, len(met)))
         popularity = (history.raters[: len(met), None] + 0.5) / len(history.items)
@@ -119,7 +137,7 @@ class Personas:
         chances = odds / (1 + odds)
         return chances * ((met.sum(axis=0) + 0.1) / chances.sum(axis=0))
 
-    def _from_others(self, table: Floats, basis: Floats) -> Floats:
+    def _from_others(self, table: Floats32, basis: Floats32) -> Floats32:
         """Each column of `table` from the others, by a ridge regression among those of `basis`."""
         roots = np.sqrt(self.activity)
         products = (basis.T @ basis / roots / roots[:, None]).astype(np.float64)
@@ -129,14 +147,14 @@ class Personas:
         return table @ (weights / roots[:, None] * roots).astype(np.float32)
 
 
-def _softmax(logs: Floats) -> Floats:
+def _softmax(logs: Floats32) -> Floats32:
     # The floor avoids subnormal numbers, which are slow.
     weights = np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), -30))
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
 @kernel(fastmath=True)
-def _products(vectors: Floats, table: Floats, rows: Indices) -> Floats:
+def _products(vectors: Floats32, table: Floats32, rows: Integers) -> Floats32:
     """Views x users x candidates: each of a user's vectors times the table's row for each."""
     users, views, width = vectors.shape
     products = np.empty((views, users, rows.shape[1]), np.float32)

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.collaborative.profile import Profiles
-from firstrate.collaborative.stacking.history import Floats, Indices, Norms
+from firstrate.arrays import Floats32, Integers
+from firstrate.collaborative.stacking.history import Norms
+from firstrate.core.profiles import Profiles
 
 MAX_ANSWERS = 200
 # Rehearsals show few items, so a longer profile is read as a cleaner one of this size.
@@ -14,18 +15,21 @@ FADING = 0.7
 
 
 class Answers:
-    """One entry an answer, by user. Items are numbered by fame.
+    """One entry an answer, by user. Items are numbered by popularity_rank.
 
     `known`, `liked`, `taste`, `latest` and `unknown` weigh the entries, each in its own way.
     """
 
-    def __init__(self, profiles: Profiles, fame: Indices, norms: Norms) -> None:
+    def __init__(self, profiles: Profiles, popularity_rank: Integers, norms: Norms) -> None:
         rated, unknown = profiles.rated, profiles.unknown
         owners = np.append(unknown.owners, rated.owners)
         order = np.argsort(owners, kind="stable")
         after = np.searchsorted(owners[order], owners[order], "right") - np.arange(len(order)) - 1
         order, after = order[after < MAX_ANSWERS], after[after < MAX_ANSWERS]
-        self.owners, self.items = owners[order], fame[np.append(unknown.items, rated.items)[order]]
+        self.owners, self.items = (
+            owners[order],
+            popularity_rank[np.append(unknown.items, rated.items)[order]],
+        )
         self.start = np.searchsorted(self.owners, np.arange(len(profiles) + 1))
         ratings = np.append(np.full(len(unknown.items), -np.inf), profiles.ratings)[order]
         self.is_known, self.is_liked = ratings > norms.refusal, ratings >= norms.relevant
@@ -43,7 +47,7 @@ class Answers:
         self.latest = fresh - self.is_known * usual[self.owners]
         self.unknown = ~self.is_known * _damping(self.misses)[self.owners]
 
-    def total(self, values: NDArray[np.generic]) -> Floats:
+    def total(self, values: NDArray[np.generic]) -> Floats32:
         """Each user's sum of one number an entry."""
         sums = np.bincount(self.owners, values.astype(np.float64), len(self.start) - 1)
         return sums.astype(np.float32)
@@ -55,5 +59,5 @@ class Answers:
         return csr_array(entries, (len(self.sizes), width))
 
 
-def _damping(sizes: Floats) -> Floats:
+def _damping(sizes: Floats32) -> Floats32:
     return (np.sqrt(np.minimum(sizes, FULL_SIZE)) / np.maximum(sizes, 1)).astype(np.float32)

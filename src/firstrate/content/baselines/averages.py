@@ -3,11 +3,9 @@
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from firstrate.arrays import Floats
 from firstrate.scale import Scale
-
-Floats = NDArray[np.float64]
 
 
 class Constant:

@@ -5,11 +5,10 @@ from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from firstrate.arrays import Floats
 from firstrate.errors import InputError
-
-Floats = NDArray[np.float64]
 
 
 class CompiledRegressor(ABC):

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.content.baselines.compiled import CompiledRegressor, Floats
+from firstrate.arrays import Floats
+from firstrate.content.baselines.compiled import CompiledRegressor
 from firstrate.jit import kernel
 
 TREES = 100

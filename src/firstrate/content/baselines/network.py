@@ -8,12 +8,10 @@ the same random numbers and takes the same steps, so its predictions differ only
 # ruff: noqa: NPY002
 
 import numpy as np
-from numpy.typing import NDArray
 
-from firstrate.content.baselines.compiled import CompiledRegressor, Floats
+from firstrate.arrays import Floats, Integers
+from firstrate.content.baselines.compiled import CompiledRegressor
 from firstrate.jit import kernel
-
-Rows = NDArray[np.int64]
 
 UNITS = 100
 PENALTY = 1e-4
@@ -89,7 +87,7 @@ def _forward(weights: Floats, item: Floats, hidden: Floats) -> float:
 
 
 @kernel(fastmath={"reassoc"})
-def _differentiate(weights: Floats, X: Floats, y: Floats, batch: Rows, slopes: Floats) -> float:
+def _differentiate(weights: Floats, X: Floats, y: Floats, batch: Integers, slopes: Floats) -> float:
     """The batch's summed loss. Its gradient goes into `slopes`."""
     loss, hidden = 0.0, np.empty(UNITS)
     for row in range(len(weights)):

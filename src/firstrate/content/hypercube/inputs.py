@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from firstrate.content.hypercube.problem import Bits, Floats
+from firstrate.arrays import Floats
+from firstrate.content.hypercube.problem import Bits
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firstrate.arrays import Floats, Integers
+
 Bits = NDArray[np.uint8]
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 Vertex = NDArray[np.int8]
 Status = Literal["optimal", "work_limit", "time_limit"]
 

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
+from firstrate.arrays import Floats, Integers
 from firstrate.content.estimator import RatingRegressor
 from firstrate.content.hypercube.inputs import as_bits, target_distances
-from firstrate.content.hypercube.problem import Floats, Integers, Problem, Solution, distances
+from firstrate.content.hypercube.problem import Problem, Solution, distances
 from firstrate.errors import InputError, suggest
 from firstrate.scale import Scale
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from firstrate.arrays import Integers
 from firstrate.content.hypercube.inputs import as_bits
-from firstrate.content.hypercube.problem import Bits, Integers
+from firstrate.content.hypercube.problem import Bits
 from firstrate.content.hypercube.span import signed
 from firstrate.content.hypercube.witness import Verdict, examine, spanning_items, twins
 from firstrate.seeds import generator

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from pyscipopt import quicksum
 from scipy.linalg import qr
 
+from firstrate.arrays import Integers
 from firstrate.content.hypercube.inputs import as_bits
-from firstrate.content.hypercube.problem import Bits, Integers
+from firstrate.content.hypercube.problem import Bits
 from firstrate.content.hypercube.scip import optimise, quiet_model
 from firstrate.content.hypercube.span import signed
 from firstrate.jit import kernel

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
+from firstrate.arrays import Floats
 from firstrate.content.inference.belief import NOISE, UNSEEN_ATTRIBUTES
-from firstrate.content.inference.liking import Floats
 
 # Each of these is a number of imaginary ratings that pull an estimate towards what is expected.
 ITEM_SHRINKAGE = 6
@@ -39,7 +39,7 @@ class Biases(NamedTuple):
     noise: float
 
 
-def traits(attributes: NDArray[np.uint8], popularity: Floats) -> sparse.csr_array:
+def item_features(attributes: NDArray[np.uint8], popularity: Floats) -> sparse.csr_array:
     """What predicts an item's bias, each column scaled by how much it may matter."""
     tags = sparse.csr_array(attributes).astype(np.float64)
     counts = np.diff(tags.indptr)
@@ -60,13 +60,13 @@ def _ridge(columns: sparse.csr_array, weights: Floats) -> Callable[[Floats], Flo
     return lambda targets: columns @ cg(gram, rows @ targets, rtol=1e-13, M=scaling)[0]
 
 
-def fit_biases(data: Observed, item_traits: sparse.csr_array, start: float) -> Biases:
-    """Alternate between users and items. An item with few ratings leans on its traits."""
+def fit_biases(data: Observed, features: sparse.csr_array, start: float) -> Biases:
+    """Alternate between users and items. An item with few ratings leans on its features."""
     rated, likings = data
     per_user, per_item = rated.sum(axis=1), rated.sum(axis=0)
     sums, squares = likings.sum(axis=1), likings.power(2).sum(axis=1)
     leaning = ITEM_SHRINKAGE / (per_item + ITEM_SHRINKAGE)
-    smoothed = _ridge(item_traits, per_item * leaning)
+    smoothed = _ridge(features, per_item * leaning)
     item = np.full(rated.shape[1], start)
     for _ in range(ROUNDS):
         excess = sums - rated @ item
@@ -108,18 +108,18 @@ def audiences(rated: sparse.csr_array, count: int, random: np.random.Generator) 
 
 
 def taste_factors(
-    data: Observed, biases: Biases, item_traits: Floats, count: int, random: np.random.Generator
+    data: Observed, biases: Biases, features: Floats, count: int, random: np.random.Generator
 ) -> Floats:
     """Items x `count`, whose products are the covariances of what the biases leave unexplained.
 
-    Probabilistic PCA by expectation-maximisation, with loadings that lean on `item_traits`.
+    Probabilistic PCA by expectation-maximisation, with loadings that lean on `features`.
     """
     rated, residuals = data.rated, data.likings.copy()
     residuals.data -= biases.item[rated.indices] + np.repeat(biases.user, np.diff(rated.indptr))
     weight = biases.user_weight[:, None, None]
     mass = (biases.user_weight @ rated)[:, None]
     leaning = FACTOR_SHRINKAGE / (mass + FACTOR_SHRINKAGE)
-    gram = item_traits.T @ (mass * leaning * item_traits)
+    gram = features.T @ (mass * leaning * features)
     smoother = np.linalg.inv(gram + np.eye(len(gram)))
     identity = np.eye(count)
 
@@ -134,7 +134,7 @@ def taste_factors(
         moments = summed(rated.T, weight * (doubts + tastes * tastes.swapaxes(1, 2)))
         totals = residuals.T @ (weight * tastes)[..., 0]
         targets = totals - (moments @ loadings)[..., 0] + mass * loadings[..., 0]
-        expected = item_traits @ (smoother @ (item_traits.T @ (targets * leaning)))
+        expected = features @ (smoother @ (features.T @ (targets * leaning)))
         loadings = np.linalg.solve(
             moments + FACTOR_SHRINKAGE * identity, (totals + FACTOR_SHRINKAGE * expected)[..., None]
         )

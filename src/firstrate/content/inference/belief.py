@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firstrate.content.inference.liking import Floats, Habits, to_liking
+from firstrate.arrays import Floats
+from firstrate.content.inference.liking import Habits, to_liking
 from firstrate.scale import Scale
 
 # Prior standard deviations: of a user's overall generosity, of one rating, and of their taste for

@@ -5,9 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from firstrate.arrays import Floats
 from firstrate.scale import Scale
-
-Floats = NDArray[np.float64]
 
 # Ratings trail off towards the bottom of a scale. Stretching its top makes them symmetric.
 STRETCH = 0.6

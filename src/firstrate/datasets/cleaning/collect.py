@@ -10,17 +10,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from firstrate.arrays import Times
 from firstrate.config.datasets import ANY_STEPS, Dataset
+from firstrate.core.data import Ratings
 from firstrate.datasets.cleaning.stray_times import Strays, blank_strays
 from firstrate.datasets.cleaning.times import Clock
-from firstrate.datasets.data import Ratings, Times
-from firstrate.datasets.formats.source import Source
-from firstrate.datasets.tabular.cells import MISSING, NO, YES, Batch, Cells, Vocabulary, number
+from firstrate.datasets.source import Source
+from firstrate.datasets.tabular.cells import (
+    MISSING,
+    NO,
+    YES,
+    Batch,
+    Cells,
+    Vocabulary,
+    is_nobody,
+    means_unrated,
+    number,
+)
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 
-# NA may be somebody's name, as it is in a table of ratings.
-_NOBODY = pa.array(sorted(MISSING - {"na"}))
 _ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)$"
 
 
@@ -44,7 +53,7 @@ def collect(source: Source, dataset: Dataset) -> Collected:
     users, items, titles = Vocabulary(), Vocabulary(), Vocabulary()
     clock, values, skipped = Clock(dataset.date_format), bytearray(), source.skipped
     is_events = dataset.format == "events"
-    unrated = [str(it).lower() for it in dataset.unrated]
+    unrated = [str(marker).lower() for marker in dataset.unrated]
     for whole in source.ratings:
         parse = partial(_rating, scale=scale_of(source, dataset), unrated=unrated)
         value = whole.read(2, "rating", parse, np.float32)
@@ -92,8 +101,7 @@ def _ratings(batch: Batch, unrated: np.ndarray, skipped: Counter[str]) -> np.nda
 
 
 def _events(batch: Batch, _: np.ndarray, skipped: Counter[str]) -> np.ndarray:
-    user, item = batch.columns[:2]
-    no_user, no_item = (it.where(pc.is_in(pc.utf8_lower(it.texts), _NOBODY)) for it in (user, item))
+    no_user, no_item = map(is_nobody, batch.columns[:2])
     skipped["had no user, so they are a guest's"] += int((no_user & ~no_item).sum())
     skipped["had no item"] += int((no_item & ~no_user).sum())
     return ~(no_user | no_item)
@@ -102,7 +110,7 @@ def _events(batch: Batch, _: np.ndarray, skipped: Counter[str]) -> np.ndarray:
 def _rating(text: str, scale: Scale, unrated: Sequence[str]) -> float:
     """NaN stands for no rating."""
     word, value = text.lower(), number(text)
-    if word in MISSING or word in unrated or (value is not None and value in map(number, unrated)):
+    if word in MISSING or means_unrated(text, unrated):
         return math.nan
     if scale.levels == 2 and word in YES | NO:
         return scale.max if word in YES else scale.min
@@ -115,7 +123,8 @@ def _rating(text: str, scale: Scale, unrated: Sequence[str]) -> float:
     steps = (value - scale.min) / scale.step
     if not -1e-3 < steps < scale.levels - 1 + 1e-3:
         other = "Otherwise correct it or `scale`. Counts, such as plays, need `format: events`."
-        raise ValueError(f"is outside the scale of {span}. {marker}" + f" {other}" * (value > 0))
+        advice = f"{marker} {other}" if value > 0 else marker
+        raise ValueError(f"is outside the scale of {span}. {advice}")
     if scale.levels > ANY_STEPS:
         return value
     if abs(steps - round(steps)) > 1e-3:

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from firstrate.config.datasets import Dataset
+from firstrate.core.data import Ratings
 from firstrate.datasets.cleaning.collect import Collected
-from firstrate.datasets.data import Ratings
-from firstrate.datasets.formats.source import Listing
+from firstrate.datasets.source import Listing
 from firstrate.datasets.tabular.archives import members
 from firstrate.datasets.tabular.cells import Cells, quoted
 from firstrate.datasets.tabular.decoding import TextFile

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firstrate.datasets.data import Times
+from firstrate.arrays import Times
 
 DAY = 86_400
 ROWS_AT_ONCE = 1 << 22

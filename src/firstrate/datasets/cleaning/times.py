@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil import parser
 
+from firstrate.arrays import Mask, Times
 from firstrate.datasets.cleaning.stray_times import few_of
-from firstrate.datasets.data import Times
-from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, Mask, number, quoted
+from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, number, quoted
 
 UNCLEAR = -np.inf
 _DAY_AND_MONTH = r"^(\d\d?)[-/. ]+(\d\d?)[-/., ]+(\d{4}|\d\d)\b"
@@ -77,7 +77,7 @@ class Clock:
         texts, codes = Cells.of(values)
         if self._format or not pc.match_substring_regex(texts, _DAY_AND_MONTH).true_count:
             return [_parsed(texts, self._format)[codes]]
-        return [_parsed(_year_first(texts, it), None)[codes] for it in (r"\2-\1", r"\1-\2")]
+        return [_parsed(_year_first(texts, order), None)[codes] for order in (r"\2-\1", r"\1-\2")]
 
 
 def _differ(one: Times, other: Times) -> Mask:

@@ -32,7 +32,7 @@ def column_pairs(name: str, field: Field, settings: Attributes) -> tuple[Pairs |
     given = [text for text in texts if text.lower() not in MISSING | {"unknown"}]
     lower = {text.lower() for text in given}
     if yes := next((yes for yes, no in _FLAGS if lower <= yes | no), None):
-        return spread(field, lambda text: [name] * (text.lower() in yes)), "a flag"
+        return spread(field, lambda text: [name] if text.lower() in yes else []), "a flag"
     counts = dict(zip(texts, np.bincount(field.values.codes).tolist(), strict=True))
     filled = sum(counts[text] for text in given)
     is_id, is_own = _ID_NAME.search(name), len(given) > 0.8 * filled
@@ -59,9 +59,10 @@ def column_pairs(name: str, field: Field, settings: Attributes) -> tuple[Pairs |
     entries = sum(counts[text] * len(some) for text, some in values.items())
     if not asked_for and len(distinct) > max(_MANY_VALUES, 0.9 * entries):
         return None, "left out, as nearly every item has its own value"
-    spellings = {_folded(one): one for one in sorted(distinct, key=lambda it: (-len(it), it))}
+    spellings = {_folded(one): one for one in sorted(distinct, key=lambda word: (-len(word), word))}
     named = {
-        text: [f"{name}={spellings[_folded(it)]}" for it in some] for text, some in values.items()
+        text: [f"{name}={spellings[_folded(text)]}" for text in some]
+        for text, some in values.items()
     }
     return spread(field, lambda text: named.get(text, ())), "categories"
 

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from firstrate.datasets.formats.source import Facts, Listing
+from firstrate.datasets.source import Facts, Listing
 from firstrate.datasets.tabular.cells import Cells, Codes, Vocabulary
 from firstrate.errors import InputError
 

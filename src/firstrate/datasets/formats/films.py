@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from firstrate.datasets.formats.source import Facts
+from firstrate.datasets.source import Facts
 from firstrate.datasets.tabular.cells import Cells
 
 GROUPLENS_CREDIT = (

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from firstrate.datasets.formats.source import NAMED_ATTRIBUTES, Facts, Listing
+from firstrate.datasets.source import NAMED_ATTRIBUTES, Facts, Listing
 from firstrate.datasets.tabular.cells import Batch, Cells, quoted
 from firstrate.datasets.tabular.raw_table import Layout, RawTable
 from firstrate.datasets.tabular.roles import (
@@ -41,7 +41,9 @@ def read_listing(
         listing.label = listing.label or table.label
         # With several tables, a name in `columns` need fit only one.
         found = named_roles(table, ITEMS, chosen) | {"item"}
-        fitting = {role: it for role, it in chosen.items() if role in found or it.isdecimal()}
+        fitting = {
+            role: column for role, column in chosen.items() if role in found or column.isdecimal()
+        }
         unused = {role: name for role, name in unused.items() if role not in fitting}
         layout = _layout(table, fitting, ratings)
         if table.label == ratings_label:  # One table holds both, and a rating describes no item.
@@ -61,7 +63,7 @@ def read_listing(
             facts += _facts(batch, fields, is_long)
         if len(described) < len(first_rows):
             described.append(
-                table.described(layout, [it for it in roles.items() if it[0] in ITEMS])
+                table.described(layout, [column for column in roles.items() if column[0] in ITEMS])
             )
     if not listing.titles:
         raise InputError(

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets.formats import films
-from firstrate.datasets.formats.source import Facts, Listing, Source
 from firstrate.datasets.releases import CONTENTS
+from firstrate.datasets.source import Facts, Listing, Source
 from firstrate.datasets.tabular.archives import Member, members
 from firstrate.datasets.tabular.cells import Batch, Cells, quoted
 from firstrate.datasets.tabular.decoding import TextFile

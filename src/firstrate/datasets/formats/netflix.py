@@ -11,8 +11,8 @@ import pyarrow.csv
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets.formats import films
-from firstrate.datasets.formats.source import Listing, Source
 from firstrate.datasets.releases import CONTENTS
+from firstrate.datasets.source import Listing, Source
 from firstrate.datasets.tabular.archives import Stream, members
 from firstrate.datasets.tabular.cells import Batch, Cells, quoted
 from firstrate.datasets.tabular.decoding import Block, TextFile

@@ -6,23 +6,18 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-
 from firstrate.config.datasets import Dataset
-from firstrate.datasets.cleaning.conditions import meeting
-from firstrate.datasets.data import EVENT_SCALE, OTHER_EVENT, SUCCESS
+from firstrate.core.catalogue import EVENT_SCALE
 from firstrate.datasets.formats.item_tables import read_listing
-from firstrate.datasets.formats.source import Listing, Source
 from firstrate.datasets.releases import table_files
-from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, number, quoted
+from firstrate.datasets.source import Listing, Source
+from firstrate.datasets.tabular.cells import MISSING, Batch, number, quoted
+from firstrate.datasets.tabular.conditions import event_values, meeting
 from firstrate.datasets.tabular.opening import Opener
 from firstrate.datasets.tabular.raw_table import Layout, RawTable, data
 from firstrate.datasets.tabular.roles import ITEMS, RATINGS, find_layout, matching, named_roles
 from firstrate.errors import InputError, suggest
 from firstrate.scale import Scale
-
-_EVENT_VALUES = pa.array([str(OTHER_EVENT), str(SUCCESS)])
 
 
 def read(dataset: Dataset, files: list[Path]) -> Source:
@@ -101,7 +96,7 @@ class _Reader:
                 if self._is_events:
                     liked = meeting(batch, dataset.liked, len(roles) + len(dataset.keep))
                     outcomes |= {bool(liked.any())} if len(liked) else set()
-                    cells.insert(2, Cells(_EVENT_VALUES, liked.astype(np.int32)))
+                    cells.insert(2, event_values(liked))
                 yield batch._replace(columns=cells)
             if count == 1:
                 taken = [*(roles | layout.roles).items(), *tested]
@@ -135,9 +130,11 @@ def _check_guesses(
     gap = Counter(others).most_common(1)[0][0]
 
     def share(cells: list[str]) -> float:
-        """Of the cells that could be ratings, or the gaps between them."""
+        """The share of the cells that could be ratings, or the gaps between them."""
         values = [number(cell) for cell in cells if cell != gap and cell.lower() not in MISSING]
-        return 1 - sum(it is None or not scale.min <= it <= scale.max for it in values) / len(cells)
+        return 1 - sum(
+            value is None or not scale.min <= value <= scale.max for value in values
+        ) / len(cells)
 
     is_wide = not layout.has_header and len(columns) > 4 and "rating" in layout.roles
     if is_wide and min(share(others), share(columns[item])) > 0.5:
@@ -146,7 +143,7 @@ def _check_guesses(
             "for each rating, as pandas' `melt` does. If it is no matrix, say which column is "
             "which: `columns: {user: 1, item: 2, rating: 3}`."
         )
-    as_user, as_item = (sum(it in listing.titles for it in columns[at]) for at in (user, item))
+    as_user, as_item = (sum(cell in listing.titles for cell in columns[at]) for at in (user, item))
     if not layout.has_header and as_user > len(rows) / 2 > as_item:
         raise InputError(
             f"{table.label} has no header, so its first column would be the user, but it holds "

@@ -9,8 +9,8 @@ from typing import Any
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets.features.restaurant_attributes import PRICES
-from firstrate.datasets.formats.source import NAMED_ATTRIBUTES, Facts, Listing, Source
 from firstrate.datasets.releases import CONTENTS
+from firstrate.datasets.source import NAMED_ATTRIBUTES, Facts, Listing, Source
 from firstrate.datasets.tabular.archives import members
 from firstrate.datasets.tabular.cells import Batch, Cells
 from firstrate.datasets.tabular.decoding import TextFile

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from firstrate.arrays import Mask
 from firstrate.errors import InputError
 
 Codes = NDArray[np.int32]
-Mask = NDArray[np.bool_]
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "?"})
 YES = frozenset({"yes", "true", "✓", "wahr", "vrai", "ja", "oui"})
 NO = frozenset({"no", "false", "falsch", "faux", "nein", "non"})
@@ -46,6 +46,12 @@ def amount(text: str, point: str) -> float | None:
     if re.fullmatch(rf"[-−+]?[1-9]\d{{0,2}}({marks}\d{{3}})+([{point}]\d+)?", bare):
         bare = re.sub(marks, "", bare)
     return None if group in bare else number(bare)
+
+
+def means_unrated(text: str, markers: Sequence[str]) -> bool:
+    """Whether a cell holds one of the config's `unrated` values, which are in lower case."""
+    value = number(text)
+    return text.lower() in markers or (value is not None and value in map(number, markers))
 
 
 def quoted(text: str) -> str:
@@ -85,6 +91,15 @@ class Cells(NamedTuple):
         used = np.bincount(codes, minlength=len(self.texts)) > 0
         return Cells(self.texts.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
 
+    def blanked(self, rows: Mask) -> "Cells":
+        """The same cells, with these rows emptied."""
+        if not rows.any():
+            return self
+        texts = pa.concat_arrays([self.texts, pa.array([""])])
+        return Cells(texts, np.where(rows, np.int32(len(self.texts)), self.codes)).take(
+            np.arange(len(rows))
+        )
+
     def rows_in(self, known: pa.Array) -> Codes:
         """Each cell's position among `known`, or -1."""
         return np.asarray(pc.index_in(self.texts, known).fill_null(-1)).take(self.codes)
@@ -98,6 +113,11 @@ def _spelled(values: pa.Array) -> pa.Array:
     whole = pc.and_(pc.equal(values, pc.floor(values)), pc.less(pc.abs(values), 2.0**53))
     integers = values.cast(pa.int64(), safe=False).cast(pa.string())
     return pc.if_else(pc.is_nan(values), "", pc.if_else(whole, integers, texts))
+
+
+def is_nobody(ids: Cells) -> Mask:
+    """The rows of a log that name no user or item. NA may be somebody's name."""
+    return ids.where(pc.is_in(pc.utf8_lower(ids.texts), pa.array(sorted(MISSING - {"na"}))))
 
 
 class Batch(NamedTuple):

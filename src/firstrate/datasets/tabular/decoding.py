@@ -1,9 +1,8 @@
 """A stream of bytes as blocks of whole lines in UTF-8, in bounded memory."""
 
-import codecs
+import io
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import chardet
@@ -15,9 +14,8 @@ from firstrate.errors import InputError
 MAX_LINE_BYTES = 1_000_000
 FIRST_BLOCK_BYTES = 1 << 14
 BLOCK_BYTES = 1 << 22
-_IN_USE: dict[str, Any] = {"encoding_era": chardet.EncodingEra.MODERN_WEB}
-# The known releases are in UTF-8 or Latin-1, so no other script need be guessed at.
-_WESTERN: dict[str, Any] = {"include_encodings": ["utf-8", "utf-8-sig", "utf-16", "cp1252"]}
+# This much of a file settles its encoding and its dialect.
+SAMPLE_BYTES = 1 << 25
 _RESAVE = "Save it as UTF-8, or for your own tables set `encoding`."
 
 
@@ -34,13 +32,18 @@ class Block(NamedTuple):
 
 
 class TextFile:
-    """A stream that is read once. Its `encoding` is known from the first byte beyond ASCII."""
+    """A stream that is read once. `is_western` rules out other scripts than the Latin one."""
 
     def __init__(
         self, stream: Stream, label: str, encoding: str | None = None, is_western: bool = False
     ) -> None:
-        self._candidates = _WESTERN if is_western else _IN_USE
-        self._stream, self.label, self.encoding = stream, label, encoding
+        buffered: Any = io.BufferedReader(stream, SAMPLE_BYTES)
+        self.label = label
+        self.encoding = encoding or _encoding_of(buffered.peek(), is_western)
+        try:
+            self._text = io.TextIOWrapper(buffered, self.encoding)
+        except LookupError:
+            raise InputError(f"encoding: '{encoding}' is unknown. Try cp1252.") from None
         self._unread = self._blocks()
         self._seen: list[Block] = []
 
@@ -51,6 +54,10 @@ class TextFile:
             self._seen.append(block)
             yield block
 
+    def sample(self) -> Iterator[Block]:
+        """The blocks from the top that settle the dialect."""
+        return islice(self.peek(), 1 + SAMPLE_BYTES // BLOCK_BYTES)
+
     def blocks(self) -> Iterator[Block]:
         return chain(self._seen, self._unread)
 
@@ -58,48 +65,24 @@ class TextFile:
         return chain.from_iterable(block.lines() for block in self.blocks())
 
     def _blocks(self) -> Iterator[Block]:
-        line, rest = 1, b""
-        for chunk in self._utf8_chunks():
-            data = rest + chunk
-            if b"\r" in data:
-                held = b"\r" if data.endswith(b"\r") else b""  # Its line feed may be yet to come.
-                data = data.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
+        line, size = 1, FIRST_BLOCK_BYTES
+        while data := self._whole_lines(size):
             self._check_lines(data, line)
-            end = data.rfind(b"\n") + 1
-            data, rest = data[:end], data[end:]
-            if count := int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))):
-                yield Block(line, count, data)
-            line += count
-        if rest := rest.rstrip(b"\r\x1a"):
-            yield Block(line, 1, rest + b"\n")
+            count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            yield Block(line, count, data)
+            line, size = line + count, BLOCK_BYTES
 
-    def _utf8_chunks(self) -> Iterator[bytes]:
-        chunk = self._stream.read(FIRST_BLOCK_BYTES)
-        if self.encoding is None:
-            while chunk.isascii():  # It needs no decoding, and tells no encoding.
-                if not chunk:
-                    return
-                yield chunk
-                chunk = self._stream.read(BLOCK_BYTES)
-            chunk += self._stream.read(BLOCK_BYTES) + self._stream.readline(MAX_LINE_BYTES)
-            # The detector goes astray among thousands of plain lines.
-            lines = enumerate(chunk.split(b"\n"))
-            sample = b"\n".join(line for at, line in lines if at < 10 or not line.isascii())
-            found = chardet.detect(sample, prefer_superset=True, **self._candidates)
-            self.encoding = found["encoding"] or "utf-8"
-        chunks = chain([chunk], iter(partial(self._stream.read, BLOCK_BYTES), b""))
-        wrong = f"{self.label} is not text in {self.encoding}"
+    def _whole_lines(self, size: int) -> bytes:
         try:
-            "a".encode(self.encoding)  # Python also has codecs that are not for text.
-            for text in codecs.iterdecode(chunks, self.encoding):
-                yield text.replace("\ufeff", "").encode()
-        except LookupError:
-            raise InputError(f"encoding: '{self.encoding}' is unknown. Try cp1252.") from None
-        except UnicodeDecodeError as error:
-            near = error.object[max(error.start - 30, 0) : error.start + 10]
-            raise InputError(f"{wrong}, near {near!r}. {_RESAVE}") from error
+            text = self._text.read(size) + self._text.readline(MAX_LINE_BYTES + 1)
         except UnicodeError as error:
-            raise InputError(f"{wrong}. {_RESAVE}") from error
+            problem = f"{self.label} is not text in {self.encoding}"
+            if isinstance(error, UnicodeDecodeError):
+                problem += f", near {error.object[max(error.start - 30, 0) : error.start + 10]!r}"
+            raise InputError(f"{problem}. {_RESAVE}") from error
+        # Files that were joined keep their byte order marks, and DOS ended a file with Ctrl-Z.
+        text = text.replace("\ufeff", "").rstrip("\x1a")
+        return (text if not text or text.endswith("\n") else text + "\n").encode()
 
     def _check_lines(self, data: bytes, first_line: int) -> None:
         def place(position: int) -> str:
@@ -117,3 +100,17 @@ class TextFile:
                     "bytes. Check that the file has one record a line."
                 )
             start = end + 1
+
+
+def _encoding_of(sample: bytes, is_western: bool) -> str:
+    if sample.isascii():
+        return "utf-8"
+    # The detector goes astray among thousands of plain lines.
+    lines = enumerate(sample.split(b"\n"))
+    found = chardet.detect(
+        b"\n".join(line for number, line in lines if number < 10 or not line.isascii()),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"] if is_western else None,
+        prefer_superset=True,
+    )
+    return found["encoding"] or "utf-8"

@@ -89,13 +89,15 @@ class RawTable(ABC):
             {
                 "role": role,
                 "column": layout.names[index],
-                "first": [it[:40] for it in dict.fromkeys(row[index] for row in rows) if it][:3],
+                "first": [text[:40] for text in dict.fromkeys(row[index] for row in rows) if text][
+                    :3
+                ],
             }
             for role, index in roles
         ]
         return {
             "file": re.sub(r"(^|(?<= in ))(?!.* in )[^']*/", "", self.label),
-            "encoding": self.text and (self.text.encoding or "ascii"),
+            "encoding": self.text and self.text.encoding,
             "has_header": layout.has_header,
             "columns": columns,
         }

@@ -165,7 +165,7 @@ def _is_data(
         return bool(chosen) or table.separator == "::" or bool(re.search(r"\d", cells[0]))
     if "rating" not in order:  # A header has no digits where the rows below it have some.
         below = [cell for _, row in table.head[1:] for cell in row]
-        return any(re.search(r"\d", it) for it in cells) or not any(map(number, below))
+        return any(re.search(r"\d", cell) for cell in cells) or not any(map(number, below))
     rest = cells[order.index("rating") :]
     has_rating = any(number(cell) is not None for cell in rest) or bool(rest and rest[0] in MISSING)
     return bool(chosen) or has_rating

@@ -80,11 +80,13 @@ def parquet_table(stream: Stream, label: str) -> TypedTable:
     names: list[str] = schema.names
     # pandas stores an index of consecutive numbers as a note, not as a column.
     noted = (schema.pandas_metadata or {}).get("index_columns", [])
-    counted = {it["name"]: it for it in noted if isinstance(it, dict) and it["name"]}
+    counted = {index["name"]: index for index in noted if isinstance(index, dict) and index["name"]}
 
     def parts(wanted: list[str], size: int) -> Iterator[pa.RecordBatch]:
         done = 0
-        for part in file.iter_batches(size, columns=[it for it in wanted if it in names] or None):
+        for part in file.iter_batches(
+            size, columns=[name for name in wanted if name in names] or None
+        ):
             for name in counted.keys() - names:
                 start, step = counted[name]["start"], counted[name]["step"]
                 numbers = pa.arange(start + done * step, start + (done + len(part)) * step, step)

@@ -1,1 +1,1 @@
-"""All that firstrate knows of Snakemake beyond its documented Snakefile syntax."""
+"""All use of Snakemake's Python interface."""

@@ -2,6 +2,9 @@
 
 Most jobs compute for less time than a new Python takes to import pandas, numba and scikit-learn.
 Each job is still a process of its own.
+
+This replaces a method of Snakemake's that is not public, so it is off on any version but the one
+that it was tested with. Only speed depends on it.
 """
 
 import json
@@ -9,20 +12,19 @@ import multiprocessing
 import os
 import sys
 from collections import Counter
+from importlib import metadata
 from multiprocessing import forkserver
 from multiprocessing.connection import wait
 from subprocess import CalledProcessError
 from threading import Lock
 from typing import Any
 
-from snakemake.benchmark import benchmarked
-from snakemake.script import PythonScript
-
 from firstrate.code_digests import import_closure
 from firstrate.experiment import bundle
 from firstrate.experiment.engine import forks
-from firstrate.experiment.planning.jobs import Job
+from firstrate.experiment.jobs import Job
 
+TESTED_SNAKEMAKE = "9.27."
 FEWEST_JOBS = 6
 FEWEST_IMPORTERS = 2
 
@@ -33,6 +35,11 @@ def start(jobs: list[Job], python: str) -> None:
     # Other systems' own libraries do not survive a fork.
     if sys.platform != "linux" or len(jobs) < FEWEST_JOBS:
         return
+    if not metadata.version("snakemake").startswith(TESTED_SNAKEMAKE):
+        return
+    from snakemake.benchmark import benchmarked
+    from snakemake.script import PythonScript
+
     context = multiprocessing.get_context("forkserver")
     context.set_executable(python)
     context.set_forkserver_preload([forks.__name__])
@@ -66,15 +73,17 @@ def start(jobs: list[Job], python: str) -> None:
 def _can_fork(script: Any) -> bool:
     """A user's code gets a new Python, in which all that it loads can be seen."""
     elsewhere = script.conda_env or script.container_img or script.env_modules or script.shadow_dir
-    spec = script.params.get("spec")
-    is_ours = spec is not None and not json.loads(spec)["runs_users_code"]
-    return script.threads == 1 and not elsewhere and is_ours
+    spec, deliveries = script.params.get("spec"), script.params.get("deliveries")
+    is_ours = deliveries or (spec and not json.loads(spec)["runs_users_code"])
+    return script.threads == 1 and not elsewhere and bool(is_ours)
 
 
 def _shared_imports(jobs: list[Job]) -> list[str]:
     importers: Counter[str] = Counter()
     for job in jobs:
-        modules = [job.script, *job.modules, *(method.module for method in job.methods.values())]
+        modules = [job.script, *job.modules]
+        for method in job.methods.values():
+            modules += [method.module, *method.adapters]
         importers.update(import_closure(modules, bundle.SCRIPTS).keys() - {job.script})
     shared = [name for name, count in importers.items() if count >= FEWEST_IMPORTERS]
     # multiprocessing has each fork run the imports of the program that started Snakemake.

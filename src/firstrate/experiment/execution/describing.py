@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from firstrate.collaborative.training import relevance_threshold
+from firstrate.core.training import relevance_threshold
 from firstrate.files import write_json, write_parquet
 from firstrate.safe_csv import write_csv
 from firstrate.scale import Scale
@@ -59,7 +59,9 @@ def write_description(study: dict[str, Any], variants: Iterable[Sources], result
     """`variants` follow the order of the study's. The scores are in `results` already."""
     cells = pq.read_table(results / "fits.parquet", columns=["variant", "size", "user"])
     counted = cells.group_by(["variant", "size"]).aggregate([("user", "count_distinct")])
-    scored = {(it["variant"], it["size"]): it["user_count_distinct"] for it in counted.to_pylist()}
+    scored = {
+        (row["variant"], row["size"]): row["user_count_distinct"] for row in counted.to_pylist()
+    }
     by_dataset = "dataset" in study["settings"]["sweep"]
     people: dict[str, pd.DataFrame] = {}
     tables: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -71,7 +73,9 @@ def write_description(study: dict[str, Any], variants: Iterable[Sources], result
             people[dataset] = describe_users(found.split, scale).assign(**named)
             for name, rows in found.split.attrs.get("tables", {}).items():
                 tables[name] += [named | row for row in rows]
-        for name, rows in (it for note in found.notes for it in note.get("tables", {}).items()):
+        for name, rows in (
+            table for note in found.notes for table in note.get("tables", {}).items()
+        ):
             tables[name] += [{"variant": label} | row for row in rows]
         users, is_ranked = len(people[dataset]), "relevant_rating" in settings
         by_variant[label] = {
@@ -91,13 +95,18 @@ def write_description(study: dict[str, Any], variants: Iterable[Sources], result
         write_csv(results / f"{name}.csv", list(rows[0]), (row.values() for row in rows))
     first = next(iter(by_variant.values()))
     versions = {package: metadata.version(package) for package in PACKAGES.split()}
-    span = max(Scale(**it["card"]["scale"]).span for it in by_variant.values())
+    span = max(Scale(**variant["card"]["scale"]).span for variant in by_variant.values())
     facts = {key: first[key] for key in ("dataset", "users", "left_out", "card", "attributes")} | {
         "format_version": FORMAT_VERSION,
         "variants": dict(study["variants"]),
         "by_variant": by_variant,
-        "metrics": [it | {"high": span} if it["high"] == "span" else it for it in study["metrics"]],
-        "files": [f"{it}.csv" for it in (*tables, "tuning") if (results / f"{it}.csv").exists()],
+        "metrics": [
+            metric | {"high": span} if metric["high"] == "span" else metric
+            for metric in study["metrics"]
+        ],
+        "files": [
+            f"{name}.csv" for name in (*tables, "tuning") if (results / f"{name}.csv").exists()
+        ],
         "versions": {"python": platform.python_version()} | versions,
     }
     write_json(results / "study.json", study | facts)

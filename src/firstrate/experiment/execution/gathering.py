@@ -71,7 +71,9 @@ def read_cells(
                 cells = cells.set_column(
                     cells.column_names.index(metric), metric, _pooled(cells, metric, pool)
                 )
-        yield cells.select([*(it for it in cells.column_names if it not in metrics), *metrics])
+        yield cells.select(
+            [*(name for name in cells.column_names if name not in metrics), *metrics]
+        )
 
 
 def _pooled(cells: pa.Table, metric: str, pool: Callable[[Any], Any]) -> pa.Array:

@@ -1,19 +1,13 @@
 """Calling a step's function, in the same way for the workflow and for `evaluate`."""
 
-from collections.abc import Mapping
-from importlib import import_module
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from firstrate.methods.method import Method
 
 
-def function_named(work: str) -> Any:
-    module, _, name = work.partition(":")
-    return getattr(import_module(module), name)
-
-
 def perform(
-    work: str,
+    work: Callable[..., Any],
     settings: Mapping[str, Any],
     inputs: Mapping[str, Any],
     methods: Mapping[str, Method],
@@ -29,4 +23,4 @@ def perform(
         split = arguments["split"]
         users = sorted(split["user"].unique())[shard - 1 :: shards]
         arguments["split"] = split[split["user"].isin(users)]
-    return function_named(work)(**arguments | ({} if sizes is None else {"sizes": sizes}))
+    return work(**arguments | ({} if sizes is None else {"sizes": sizes}))

@@ -23,7 +23,7 @@ def claim_folder() -> ExitStack:
     try:
         held.enter_context(locked(STATE / "run.lock", wait=False))
     except TimeoutError:
-        markers = [f" If there is none, delete {it}." for it in STATE.glob("run.lock.held")]
+        markers = [f" If there is none, delete {marker}." for marker in STATE.glob("run.lock.held")]
         raise InputError(
             f"Another run is working in {Path.cwd()}. Wait for it to end, or use another folder."
             + "".join(markers)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets.releases import download_of, input_files, reader_of, table_files
-from firstrate.experiment.planning.jobs import Job
+from firstrate.experiment.jobs import Job
 
 # Where the files are does not matter; what they hold is fingerprinted instead.
 _LOCATIONS = {"source", "url", "ratings", "events", "items", "item_list"}
@@ -21,19 +21,18 @@ class DataJobs:
 
 
 def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJobs:
-    names = {"dataset": name}
     download = download_of(dataset)
     fetched: dict[str, Job | list[Job]] = {}
     if download:
         fetched["download"] = Job(
             "fetch",
-            {"filename": download.filename},
-            {"content": download.checksum or download.url},
+            name,
+            {"content": download.checksum or download.url, "filename": download.filename},
             context={"download": download},
         )
     prepare = Job(
         "prepare",
-        names,
+        name,
         {
             "reading": dataset.model_dump(exclude=_LOCATIONS | {"attributes", "domain"}),
             "given": [len(table_files(dataset, key)) for key in ("items", "item_list")],
@@ -44,12 +43,12 @@ def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJo
         modules=(reader_of(dataset),),
         context={"dataset": dataset.model_dump(mode="json"), "folder": folder},
     )
-    binarize = Job("binarize", names, dataset.attributes.model_dump(), {"prepared": prepare})
+    binarize = Job("binarize", name, dataset.attributes.model_dump(), {"prepared": prepare})
     both: dict[str, Job | list[Job]] = {"prepared": prepare, "attributes": binarize}
     return DataJobs(
         dataset,
         prepare,
         binarize,
-        catalogue=Job("catalogue", names, {"seed": seed}, both),
-        card=Job("card", names, after=both),
+        catalogue=Job("catalogue", name, {"seed": seed}, both),
+        card=Job("card", name, after=both),
     )

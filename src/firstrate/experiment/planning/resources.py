@@ -3,9 +3,9 @@
 from math import ceil
 from typing import NamedTuple
 
-from firstrate.experiment.planning.jobs import Job
+from firstrate.experiment.jobs import Job
 from firstrate.experiment.planning.plan import Plan
-from firstrate.files import read_json
+from firstrate.files import files_in, read_json
 
 
 class Need(NamedTuple):
@@ -62,7 +62,7 @@ def _amount(need: Need, plan: Plan, job: Job) -> float:
 
 def _attribute_megabytes(plan: Plan, job: Job) -> float:
     """Two bytes a cell of items x attributes, and a regression on the cells that hold a 1."""
-    file = plan.locate(plan.datasets[job.names["dataset"]].binarize.output) / "attributes.json"
+    file = plan.root / plan.datasets[job.owner].binarize.entry / "attributes.json"
     if not file.is_file():
         return 0
     found = read_json(file)
@@ -71,15 +71,18 @@ def _attribute_megabytes(plan: Plan, job: Job) -> float:
 
 def _data_size(plan: Plan, job: Job) -> tuple[float, float]:
     """Millions of ratings and thousands of items, as far as they are known by now."""
-    study = plan.experiment.studies.get(job.names.get("study", ""))
-    main = next(iter(study.variants.values())).settings.dataset if study else ""
-    data = plan.datasets.get(job.names.get("dataset", main))
-    if data is None:
+    if job.owner_kind is None:
         return 0, 0
-    card = plan.locate(data.prepare.output) / "card.json"
+    dataset = job.owner
+    if job.owner_kind == "study":
+        dataset = next(iter(plan.experiment.studies[job.owner].variants.values())).settings.dataset
+    data = plan.datasets[dataset]
+    card = plan.root / data.prepare.entry / "card.json"
     if card.is_file() and job.rule != "prepare":
         counts = read_json(card)["whole"]
         return counts["ratings"] / 1e6, counts["items"] / 1e3
-    files = [*data.prepare.files, *(plan.locate(it.output) for it in data.prepare.parents)]
+    files = list(data.prepare.files)
+    for download in data.prepare.parents:
+        files += files_in(plan.root / download.entry)
     size = sum(file.stat().st_size for file in files if file.exists())
     return min(size / BYTES_A_RATING, MOST_RATINGS_BY_BYTES) / 1e6, 0

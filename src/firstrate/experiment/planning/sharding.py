@@ -1,19 +1,18 @@
 """Cutting a family's work into jobs: blocks of users, for the sizes not yet evaluated."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from math import ceil
 from pathlib import Path
 
-from firstrate.experiment.planning.jobs import Job
-from firstrate.experiment.planning.paths import OUTPUT
+from firstrate.experiment.jobs import Job
 
 SECONDS_A_SHARD = 20
 MOST_SHARDS = 128
 RANGES_A_NAME = 16
-SIZES_PATTERN = r"\d+(?:[-_]\d+)*"
+_PART = r"(\d+(?:[-_]\d+)*)\.(\d+)-of-(\d+)"
 
 
 def spell_sizes(sizes: Iterable[int]) -> list[str]:
@@ -38,20 +37,26 @@ def shard_of(family: Job, users: int, sizes: str, shard: int, shards: int) -> Jo
     share = len(range(shard - 1, users, shards)) * len(listed)
     return replace(
         family,
-        names=family.names | {"sizes": sizes, "shard": str(shard), "shards": str(shards)},
+        part=f"{sizes}.{shard}-of-{shards}",
         context=family.context | {"sizes": listed, "shard": shard, "shards": shards},
         cells=family.cells * share,
         seconds=family.seconds * share,
     )
 
 
+def shard_named(family: Job, users: int, entry: str) -> Job | None:
+    """The shard that has this entry, if it is one of the family's."""
+    found = re.fullmatch(f"{re.escape(family.entry)}-{_PART}", entry)
+    return shard_of(family, users, found[1], int(found[2]), int(found[3])) if found else None
+
+
 def plan_shards(
-    family: Job, users: int, sizes: list[int], shards: int | None, locate: Callable[[str], Path]
+    family: Job, users: int, sizes: list[int], shards: int | None, root: Path
 ) -> Iterator[tuple[Job, list[int]]]:
     """The shards that cover `sizes`, each with its sizes that are not wanted from it."""
     missing = set(sizes)
     blocks = []
-    for name, count in _finished(family, locate):
+    for name, count in _finished(family, root):
         if useful := missing.intersection(read_sizes(name)):
             blocks.append((name, count, sorted(set(read_sizes(name)) - useful)))
             missing -= useful
@@ -64,13 +69,12 @@ def plan_shards(
             yield shard_of(family, users, name, shard, count), skipped
 
 
-def _finished(family: Job, locate: Callable[[str], Path]) -> list[tuple[str, int]]:
+def _finished(family: Job, root: Path) -> list[tuple[str, int]]:
     """The complete sets of shards on disk, those with the most sizes first."""
-    home = OUTPUT["evaluate"].partition("/{sizes}")[0].format(key=family.key, **family.names)
+    stem = root / family.entry
     found: dict[tuple[str, int], set[int]] = {}
-    for file in locate(home).glob("*/*.parquet"):
-        part = re.fullmatch(r"(\d+)-of-(\d+)", file.stem)
-        if part and re.fullmatch(SIZES_PATTERN, file.parent.name):
-            found.setdefault((file.parent.name, int(part[2])), set()).add(int(part[1]))
+    for entry in stem.parent.glob(f"{stem.name}-*"):
+        if part := re.fullmatch(_PART, entry.name.removeprefix(f"{stem.name}-")):
+            found.setdefault((part[1], int(part[3])), set()).add(int(part[2]))
     complete = [block for block, parts in found.items() if len(parts) == block[1]]
     return sorted(complete, key=lambda block: (-len(read_sizes(block[0])), block))

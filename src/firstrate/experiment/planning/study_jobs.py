@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from firstrate.experiment.configs import Experiment
+from firstrate.experiment.jobs import DATA_RULES, Job
 from firstrate.experiment.planning.data_jobs import DataJobs
-from firstrate.experiment.planning.jobs import Job
-from firstrate.experiment.planning.paths import STORAGE
 from firstrate.experiment.planning.sharding import plan_shards
 from firstrate.experiment.studies import ResolvedStudy
 from firstrate.protocols.protocol import Step, described_steps
@@ -34,20 +33,25 @@ def _job_maker(study: str, data: DataJobs) -> Callable[[Step], Job]:
 
     @cache
     def job_of(step: Step) -> Job:
-        after: Inputs = {name: job_of(it) for name, it in step.after.items() if it.rule != "data"}
-        modules = [step.work, STORAGE[step.rule].write]
+        after: Inputs = {
+            name: job_of(before) for name, before in step.after.items() if before.rule != "data"
+        }
         if len(after) < len(step.after):
             after |= {"prepared": data.prepare, "attributes": data.binarize}
-            modules.append("firstrate.datasets.store")
-        names = data.prepare.names | ({} if step.rule == "prior" else {"study": study})
+        settings = step.settings | {"work": step.work}
+        functions = (
+            getattr(value, "func", value) for value in settings.values() if callable(value)
+        )
+        rules = {name: before.rule for name, before in step.after.items()}
         return Job(
             step.rule,
-            names | step.names,
-            step.settings | {"work": step.work},
+            data.prepare.owner if step.rule in DATA_RULES else study,
+            settings,
             after,
+            step.label,
             methods=step.methods,
-            modules=(*(it.partition(":")[0] for it in modules), *step.modules),
-            context={"rule": step.rule, "inputs": {k: it.rule for k, it in step.after.items()}},
+            modules=tuple(function.__module__ for function in functions),
+            context={"rule": step.rule, "inputs": rules},
             cells=step.cells,
             seconds=step.seconds,
         )
@@ -59,7 +63,7 @@ def plan_study(
     study: ResolvedStudy,
     experiment: Experiment,
     datasets: Mapping[str, DataJobs],
-    locate: Callable[[str], Path],
+    root: Path,
 ) -> StudyJobs:
     settings, sizes, seed = study.settings, study.settings.study_sizes, experiment.config.seed
     families: dict[str, list[Job]] = {}
@@ -76,7 +80,7 @@ def plan_study(
         by_fold = any("fold" in family.settings for family in distinct.values())
         users = max(USERS_ASSUMED_FOR_ALL // (settings.folds if by_fold else 1), 1)
     parts = {
-        key: list(plan_shards(family, users, sizes, settings.shards, locate))
+        key: list(plan_shards(family, users, sizes, settings.shards, root))
         for key, family in distinct.items()
     }
     shards = [shard for group in parts.values() for shard, _ in group]
@@ -86,8 +90,8 @@ def plan_study(
     }
     cells = sum(f.cells for group in families.values() for f in group) * users * len(sizes)
 
-    def job(rule: str, told: dict[str, Any], after: Inputs, **more: Any) -> Job:
-        return Job(rule, {"study": study.name}, told, after, cells=cells, **more)
+    def job(rule: str, settings: dict[str, Any], after: Inputs, **more: Any) -> Job:
+        return Job(rule, study.name, settings, after, cells=cells, **more)
 
     gather = job("gather", layout, {"shards": shards}, context=taken)
     dataset = experiment.config.datasets[next(iter(study.variants.values())).settings.dataset]

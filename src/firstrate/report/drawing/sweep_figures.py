@@ -8,7 +8,8 @@ import numpy as np
 from firstrate.analysis.gaps import gaps_to_best
 from firstrate.analysis.onboarding import strategy_standing
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import Floats, Sample
+from firstrate.analysis.statistics import Sample
+from firstrate.arrays import Floats
 from firstrate.report import focus
 from firstrate.report.drawing.charts import Series, curves, dots
 from firstrate.report.drawing.colours import VARIANT_COLOURS
@@ -26,7 +27,7 @@ def sweep_drawings(scores: Scores) -> Iterator[Drawing]:
         return np.array([scores.pooled(variant, method, sizes) for variant in variants])
 
     def samples(rows: Iterable[Floats]) -> list[Sample]:
-        """From a row of scores for each variant."""
+        """Stack the samples of a row of scores for each variant."""
         return list(map(scores.sample, variants, rows))
 
     if "dataset" in study.swept:

@@ -95,7 +95,7 @@ def _cell(cell: Cell) -> str:
 
 
 def _plain(text: str) -> str:
-    """Without the backticks around methods' names."""
+    """Drop the backticks around methods' names."""
     return re.sub(r"`([^`]+)`", r"\1", text)
 
 

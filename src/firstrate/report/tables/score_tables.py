@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from firstrate.analysis.comparisons import Tests, compare
 from firstrate.analysis.scores import Scores
-from firstrate.analysis.statistics import ALPHA, NOISE, Floats, average, holm
+from firstrate.analysis.statistics import ALPHA, NOISE, average, holm
 from firstrate.analysis.study import MetricFacts, Study
+from firstrate.arrays import Floats
 from firstrate.report import focus
 from firstrate.report.tables.table import (
     DIFFERENCE,

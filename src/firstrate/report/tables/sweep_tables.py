@@ -85,5 +85,5 @@ def _moves(scores: Scores, start: str, method: str, metrics: list[str]) -> Itera
             change, interval = None, None
             if base and variant != start:
                 change, interval = Estimate.of((after - before) / base, scores.fits(start))
-            row += [average(after), change] + [interval] * (place == 0)
+            row += [average(after), change, interval] if place == 0 else [average(after), change]
         yield row

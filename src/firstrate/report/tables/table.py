@@ -1,42 +1,14 @@
 """A table of plain values, and how each kind of value reads."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from firstrate.analysis.study import Study
-from firstrate.report.wording import names, number, signed
+from firstrate.report.wording import show
 
-MISSING = "–"
 # Pages and LaTeX stop here. The CSV holds every row.
 MAX_SHOWN_ROWS = 1_000
-
-
-_FORMATS: dict[str, Callable[[Any], str]] = {
-    "text": str,
-    "method": str,
-    "names": lambda methods: names(methods, 4),
-    "count": "{:,}".format,
-    "score": number,
-    "brief": lambda value: number(value, ",.2f"),
-    "signed": signed,
-    "share": lambda value: ">99.9%" if 0.999 < value < 1 else f"{value:.1%}",
-    "gain": lambda value: signed(value, ".1%"),
-    "p": lambda value: "<0.001" if value < 0.001 else f"{value:.3f}",
-    "time": "{:,.3f}".format,
-    "interval": lambda pair: f"[{number(pair[0])}, {number(pair[1])}]",
-    "gains": lambda pair: f"[{signed(pair[0], '.1%')}, {signed(pair[1], '.1%')}]",
-}
-
-
-def is_missing(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return is_missing(value[0])
-    return value is None or value != value or (isinstance(value, list) and not value)
-
-
-def show(value: Any, kind: str) -> str:
-    return MISSING if is_missing(value) else _FORMATS[kind](value)
 
 
 class Column(NamedTuple):
@@ -94,16 +66,16 @@ class Table:
 
     def header(self, sharing: Collection[str] = ()) -> list[Cell]:
         return [
-            Cell(title, ["sharing"] * (is_method and title in sharing))
+            Cell(title, ["sharing"] if is_method and title in sharing else [])
             for title, _, is_method in self.columns
         ]
 
     def cells(self, sharing: Collection[str] = ()) -> list[list[Cell]]:
         def cell(place: tuple[int, int], value: Any, kind: str) -> Cell:
             marks = [mark for mark, at in self.marks.items() if place in at]
-            return Cell(
-                show(value, kind), marks + ["sharing"] * (kind == "method" and value in sharing)
-            )
+            if kind == "method" and value in sharing:
+                marks.append("sharing")
+            return Cell(show(value, kind), marks)
 
         return [
             [

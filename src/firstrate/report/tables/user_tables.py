@@ -8,14 +8,8 @@ from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
 from firstrate.report import focus
 from firstrate.report.tables.score_tables import is_best, places
-from firstrate.report.tables.table import (
-    RATINGS,
-    Column,
-    Table,
-    is_missing,
-    method_columns,
-    size_column,
-)
+from firstrate.report.tables.table import RATINGS, Column, Table, method_columns, size_column
+from firstrate.report.wording import is_missing
 
 # A report gets passed around, and an id may be an e-mail address. So users are numbered.
 USER = Column("User", "text")

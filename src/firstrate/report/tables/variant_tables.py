@@ -129,7 +129,7 @@ def _means(scores: Scores) -> Table:
         "variant-means",
         "variants",
         f"{study.main_metric.title} by {' and '.join(study.swept)}",
-        "Averaged over all sizes." + " Each method's best variant is bold." * alike,
+        "Averaged over all sizes." + (" Each method's best variant is bold." if alike else ""),
         [METHOD, *(Column(focus.short_label(study, variant)) for variant in study.main_first)],
         [[method, *row] for method, row in zip(methods, means.tolist(), strict=True)],
         {"best": places(is_best(means, study.main_metric) & alike)},

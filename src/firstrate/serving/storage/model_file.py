@@ -7,7 +7,7 @@ import zlib
 from functools import cache
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
@@ -15,18 +15,27 @@ from numpy.lib.format import read_array, write_array
 
 from firstrate.errors import InputError
 from firstrate.files import replacing
-from firstrate.serving.model import Model
-from firstrate.serving.storage.codec import Encoder, decode
+from firstrate.serving.served_catalogue import ServedCatalogue
+from firstrate.serving.storage import model_format_1
+from firstrate.serving.storage.state import flatten, restore
 
 FORMAT = "firstrate model"
-# With each step, convert the earlier versions' state in `read_model`, and store new test files.
-VERSION = 1
+# With each step, migrate the earlier versions in `read_model`, and store new test files.
+VERSION = 2
 INDEX = "model.json"
 PYTHON = "{}.{}".format(*sys.version_info)
 DAMAGE = (
     *(AttributeError, BadZipFile, EOFError, LookupError, OSError, RuntimeError, SyntaxError),
     *(TokenError, TypeError, ValueError, zlib.error),
 )
+
+
+class Contents(NamedTuple):
+    facts: dict[str, Any]
+    """Plain data, such as the method's name."""
+    catalogue: ServedCatalogue
+    parts: dict[str, Any]
+    """The fitted `recommender`, and the asking `strategies` by name."""
 
 
 def check_target(path: Path) -> None:
@@ -43,20 +52,19 @@ def check_target(path: Path) -> None:
         ) from None
 
 
-def write_model(model: Model, path: Path) -> None:
+def write_model(contents: Contents, path: Path) -> None:
     check_target(path)
-    encoder = Encoder()
-    index = {"format": FORMAT, "version": VERSION, "model": encoder.encode(model)}
-    has_pickle = any(name.endswith(".pickle") for name in encoder.parts)
+    files: dict[str, Any] = {}
+    index = {"format": FORMAT, "version": VERSION, "facts": contents.facts}
+    index["catalogue"] = flatten(contents.catalogue.state(), "catalogue", files)
+    index["parts"] = {name: flatten(part, name, files) for name, part in contents.parts.items()}
+    has_pickle = any(name.endswith(".pickle") for name in files)
     if has_pickle:
         index["python"] = PYTHON
     # Nobody can tell what a pickled object has kept.
-    holds_histories = has_pickle or getattr(model.recommender, "holds_histories", False)
-    with (
-        replacing(path.resolve(), owner_only=holds_histories) as scratch,
-        ZipFile(scratch, "w") as archive,
-    ):
-        parts: dict[str, Any] = {INDEX: index} | encoder.parts
+    holds_histories = has_pickle or contents.parts["recommender"].holds_histories
+    with replacing(path.resolve(), holds_histories) as scratch, ZipFile(scratch, "w") as archive:
+        parts: dict[str, Any] = {INDEX: index} | files
         for name, part in parts.items():
             entry, is_array = ZipInfo(name), name.endswith(".npy")
             # Learned weights hardly shrink, and would be slow to open.
@@ -69,7 +77,7 @@ def write_model(model: Model, path: Path) -> None:
                     stream.write(part if is_pickle else json.dumps(part, default=list).encode())
 
 
-def read_model(path: Path, trust: bool = False) -> Model:
+def read_model(path: Path, trust: bool = False) -> Contents:
     if not path.is_file():
         raise InputError(f"There is no file {path}. `firstrate fit --output FILE` writes a model.")
     with path.open("rb") as file:
@@ -85,12 +93,12 @@ def read_model(path: Path, trust: bool = False) -> Model:
             @cache
             def part(name: str) -> Any:
                 if name.endswith(".pickle"):
-                    return _unpickled(path, archive.read(name), index["python"], trust)
+                    return _unpickled(path, archive.read(name), index, trust)
                 return _array(archive, name)
 
-            if isinstance(model := decode(index["model"], part), Model):
-                return model
-            raise ValueError
+            trees = model_format_1.migrated(index, part) if index["version"] == 1 else index
+            catalogue = ServedCatalogue.from_state(restore(trees["catalogue"], part, None))
+            return Contents(trees["facts"], catalogue, restore(trees["parts"], part, catalogue))
         except InputError:
             raise
         except DAMAGE as error:
@@ -104,7 +112,8 @@ def method_in(path: Path) -> str | None:
     if not path.is_file() or not path.stat().st_size:
         return None
     with ZipFile(path) as archive:
-        return str(_index(archive)["model"]["object"][1]["method"])
+        index = _index(archive)
+    return model_format_1.method_name(index) if index["version"] == 1 else index["facts"]["method"]
 
 
 def _index(archive: ZipFile) -> Any:
@@ -125,19 +134,19 @@ def _array(archive: ZipFile, name: str) -> Any:
     return array
 
 
-def _unpickled(path: Path, content: bytes, python: str, trust: bool) -> Any:
+def _unpickled(path: Path, content: bytes, index: dict[str, Any], trust: bool) -> Any:
     if trust is not True:
         raise InputError(
             f"{path} holds code that is not firstrate's, which would run as it opens. If you "
             "trust whoever made it, pass trust=True, or --trust on the command line."
         )
-    if python != PYTHON:
+    if (python := index["python"]) != PYTHON:
         raise InputError(
             f"{path} holds code compiled by Python {python}, and this is Python {PYTHON}. Use "
             "that version, or fit the model again."
         )
     try:
-        return pickle.loads(content)
+        return model_format_1.unpickle(content) if index["version"] == 1 else pickle.loads(content)
     except Exception as error:
         raise InputError(
             f"{path} holds code that fails to load here ({type(error).__name__}: {error}). "

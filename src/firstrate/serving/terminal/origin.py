@@ -4,12 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firstrate.config.datasets import Dataset
-from firstrate.config.root import Config
 from firstrate.errors import InputError
+from firstrate.experiment.config_schema import Config
 from firstrate.experiment.configs import Experiment, find_config, load_experiment, named_in
 from firstrate.serving.configured import DEFAULT_METHOD, Configured
 from firstrate.serving.model import Model
-from firstrate.serving.storage.model_file import read_model
 from firstrate.serving.terminal.output import note
 
 DEMO = "demo"
@@ -32,13 +31,13 @@ class Origin(NamedTuple):
                 if getattr(self, other):
                     raise InputError(f"--{alone} settles what --{other} would choose. Give one.")
         if self.model:
-            return read_model(self.model, self.trust)
+            return Model.open(self.model, self.trust)
         config = self.config
         if not config and self.dataset and (self.dataset != DEMO or Path("config.yaml").is_file()):
             config = "config.yaml"
         experiment = load_experiment(find_config(config)) if config else _whole_demo()
         if self.catalogue:
-            return _from_catalogue(self.catalogue, self.method or "bayes_prior", experiment)
+            return _from_catalogue(self, strategy, experiment)
         origin = str(find_config(config).resolve()) if config else DEMO
         # Favourites that somebody types are not the first things that a site showed them.
         protocol = None if config else "given_n"
@@ -51,31 +50,12 @@ def _whole_demo() -> Experiment:
     return Experiment(Config(datasets={DEMO: Dataset(format="demo")}), Path("/"), {}, {})
 
 
-def _from_catalogue(path: Path, name: str, experiment: Experiment) -> Model:
-    from firstrate.asking.pooled import Pooled
-    from firstrate.content.asking import STRATEGIES
-    from firstrate.content.ranker import ContentRanker
-    from firstrate.methods.naming import check_on_events, resolve
-    from firstrate.methods.registry import METHODS
-    from firstrate.protocols.given_n import GivenNSettings
-    from firstrate.serving.storage.catalogue_file import read_catalogue
+def _from_catalogue(origin: Origin, strategy: str | None, experiment: Experiment) -> Model:
+    from firstrate.serving import content_models
 
-    known, seed = METHODS | named_in(name, experiment.own), experiment.config.seed
-    offers = GivenNSettings(protocol="given_n", methods=[name]).offers()
-    methods, _ = resolve([name], known, offers, "lists")
-    if methods[name].kind != "regressor":
-        content = ", ".join(key for key, it in known.items() if it.kind == "regressor")
-        raise InputError(
-            f"'{name}' needs other users' ratings, and a catalogue holds none. Give --model or "
-            f"--config in place of --catalogue, or a content method: {content}."
-        )
-    catalogue, prior = read_catalogue(path)
-    if catalogue.is_events:
-        check_on_events(methods)
-    ranker = ContentRanker(methods[name])
-    ranker.start_from(catalogue.attributes, prior, catalogue.scale, seed)
-    strategies = {
-        key: Pooled(key).start_from(catalogue.attributes, prior, seed)
-        for key in ("informative", *STRATEGIES)
-    }
-    return Model(name, catalogue, ranker, strategies, {"seed": seed})
+    assert origin.catalogue
+    name = origin.method or content_models.DEFAULT_METHOD
+    catalogue, prior = content_models.open_catalogue(origin.catalogue, origin.trust)
+    own, about = named_in(name, experiment.own), {"seed": experiment.config.seed}
+    strategies = [strategy or content_models.STRATEGIES[0]]
+    return content_models.content_model(name, own, catalogue, prior, about, strategies)

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from firstrate.content.ranker import ContentRanker
+from firstrate.core.profiles import Profiles
+from firstrate.methods.content_ranker import ContentRanker
 from firstrate.safe_csv import cell
-from firstrate.serving.listing import ListRules, as_profiles
-from firstrate.serving.matching import People
+from firstrate.serving.listing import ListRules
 from firstrate.serving.model import Model
 from firstrate.serving.reasons import taste_of
 from firstrate.serving.text import printable
@@ -36,28 +36,36 @@ def show_lines(lines: Iterable[str]) -> None:
 
 
 def show_lists(
-    model: Model, people: People, rules: ListRules, form: str | None = None, why: bool = False
+    model: Model,
+    names: list[str] | None,
+    people: Profiles,
+    rules: ListRules,
+    form: str | None = None,
+    why: bool = False,
 ) -> None:
-    """By default, one person gets a table with reasons, and several get CSV without."""
-    is_one = len(people.starts) == 2
+    """By default, one person gets a table with reasons, and several get CSV without.
+
+    `names` are the people's ids, if their file has any.
+    """
+    is_one = len(people) == 1
     lists = model.lists(people, rules, why=why or is_one)
     columns: Table = {name: column.tolist() for name, column in lists.items()}
     columns["score"] = [float(f"{score:.6g}") for score in np.nan_to_num(columns["score"])]
     served, users = len(set(columns["user"])), columns.pop("user")
-    if people.users is not None:
-        named = {"user": [people.users[user] for user in users], "rank": columns.pop("rank")}
+    if names is not None:
+        named = {"user": [names[user] for user in users], "rank": columns.pop("rank")}
         # One person's columns stand in the same places, whether or not the file names them.
         columns = columns | named if is_one else named | columns
     form = form or ("table" if is_one else "csv")
     # CSV is UTF-8 anywhere. A terminal gets what it can display.
     _never_fail_on_a_character("utf-8" if form == "csv" else None)
     if form != "table":
-        if people.users is None:
+        if names is None:
             del columns["rank"]
         (_print_csv if form == "csv" else _print_json)(columns)
     elif served:
         _print_table(columns)
-    if missing := len(people.starts) - 1 - served:
+    if missing := len(people) - served:
         whom = "" if is_one else f" for {missing:,} users"
         note(
             f"{model.method} found nothing to recommend{whom}. Give other items, restrict the "
@@ -74,7 +82,7 @@ def _print_json(columns: Table) -> None:
 
 def _print_csv(columns: Table) -> None:
     def safe(values: list[Any]) -> Iterable[Any]:
-        texts = {it: cell(printable(it)) for it in set(values) if isinstance(it, str)}
+        texts = {value: cell(printable(value)) for value in set(values) if isinstance(value, str)}
         return map(texts.get, values) if texts else values
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
@@ -89,7 +97,9 @@ def _print_table(columns: Table) -> None:
     from rich.text import Text
 
     shown = {title: columns[name] for name, title in _HEADINGS.items() if name in columns}
-    shown["Score"] = [f"{it:.3f}" if abs(it) < 100 else f"{it:.0f}" for it in shown["Score"]]
+    shown["Score"] = [
+        f"{score:.3f}" if abs(score) < 100 else f"{score:.0f}" for score in shown["Score"]
+    ]
     shown["Item"] = columns["item"]
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in shown:
@@ -102,8 +112,8 @@ def _print_table(columns: Table) -> None:
     Console(width=None if sys.stdout.isatty() else 1000).print(grid)
 
 
-def _taste_lines(model: Model, people: People) -> list[str]:
-    [profile] = as_profiles(model.catalogue, people)[0]
+def _taste_lines(model: Model, people: Profiles) -> list[str]:
+    [profile] = model.catalogue.for_methods(people)
     if not isinstance(model.recommender, ContentRanker):
         return []
     sides, names = taste_of(model.recommender, profile), model.catalogue.attribute_names

@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from firstrate.serving.catalogue import Catalogue
-from firstrate.serving.listing import as_profiles
+from firstrate.serving.served_catalogue import ServedCatalogue
 from firstrate.serving.terminal.output import show_lines
 from firstrate.serving.terminal.ratings_file import RatingsFile
 from firstrate.serving.text import printable
@@ -14,7 +13,7 @@ NOT_SEEN = ("n", "no")
 QUIT = ("q", "quit", "exit", "done", "stop")
 
 
-def question(catalogue: Catalogue, strategy: Any, file: RatingsFile, count: int) -> None:
+def question(catalogue: ServedCatalogue, strategy: Any, file: RatingsFile, count: int) -> None:
     """Ask until the user has given `count` more ratings, stops, or no question is left."""
     scale = catalogue.scale
     wanted = "y or n" if catalogue.is_events else f"a number from {scale.min:g} to {scale.max:g}"
@@ -25,7 +24,7 @@ def question(catalogue: Catalogue, strategy: Any, file: RatingsFile, count: int)
     show_lines([*resumed, f"{task} Type {wanted}.", keys, ""])
     done = 0
     while done < count:
-        [profile] = as_profiles(catalogue, file.person)[0]
+        [profile] = catalogue.for_methods(file.person)
         if not len(rows := strategy.ask(profile, 1)):
             return
         prompt = f"[{done + 1}/{count}] {printable(catalogue.titles[rows[0]])}: "
@@ -39,7 +38,8 @@ def question(catalogue: Catalogue, strategy: Any, file: RatingsFile, count: int)
 
 def _reply(prompt: str, wanted: str, file: RatingsFile, is_events: bool) -> float:
     """A rating, or NaN for an unknown item. Quitting is the end of the input."""
-    while (reply := input(prompt).strip().lower()) not in SKIP + NOT_SEEN * (not is_events):
+    unknown = SKIP if is_events else SKIP + NOT_SEEN
+    while (reply := input(prompt).strip().lower()) not in unknown:
         if reply in QUIT:
             raise EOFError
         try:

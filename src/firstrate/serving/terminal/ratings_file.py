@@ -10,12 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from firstrate.core.profiles import Profiles
 from firstrate.datasets.own_ratings import read_own_ratings
+from firstrate.datasets.reading import PLAIN_READING, Reading
 from firstrate.errors import InputError
 from firstrate.files import write_text
 from firstrate.safe_csv import cell
-from firstrate.serving.catalogue import Catalogue
-from firstrate.serving.matching import ID_PREFIX, Matcher, People
+from firstrate.serving.matching import ID_PREFIX, Matcher
+from firstrate.serving.model import Model
 from firstrate.serving.text import printable
 
 HEADER = "item,rating,title"
@@ -27,36 +29,34 @@ class RatingsFile:
     def __init__(
         self,
         path: Path,
-        catalogue: Catalogue,
+        model: Model,
         note: Callable[[str], None],
         scale: tuple[float, float] | None = None,
     ) -> None:
-        self.path, self._catalogue, self._note, self._scale = path, catalogue, note, scale
-        self.matcher = Matcher(
-            catalogue.items,
-            catalogue.titles,
-            catalogue.counts,
-            catalogue.scale,
-            catalogue.is_events,
-        )
+        self.path, self._catalogue, self._note, self._scale = path, model.catalogue, note, scale
+        self._reading, self.matcher = Reading(**model.reading), Matcher(model.catalogue)
         self.answers: dict[int, float] = {}
         """After `resume`: each item's rating in the order given, or NaN if it is not known."""
 
-    def read(self) -> People:
-        """Only in the layout of `ask` does an empty rating mean "I don't know it"."""
-        own = read_own_ratings(self.path)
-        people = self.matcher.match(own, self._note, self._scale)
+    def read(self) -> tuple[list[str] | None, Profiles]:
+        """The users' ids, if the file has any, and their profiles.
+
+        Only in the layout of `ask` does an empty rating mean "I don't know it".
+        """
         with self.path.open("rb") as file:
-            if HEADER.encode() not in file.readline(100) or people.users is not None:
-                return people
-        answers = dict(zip(people.items.tolist(), people.ratings.tolist(), strict=True))
+            is_from_ask = HEADER.encode() in file.readline(100)
+        own = read_own_ratings(self.path, PLAIN_READING if is_from_ask else self._reading)
+        users, people = self.matcher.match(own, self._note, self._scale)
+        if not is_from_ask or users is not None:
+            return users, people
+        answers = _answers(people)
         for item in own.rows["item"][own.rows["rating"] == ""]:
             if (row := self.matcher.readings(item)[0]) is not None:
                 answers.setdefault(row, math.nan)
-        return _person(answers)
+        return None, _person(answers)
 
     @property
-    def person(self) -> People:
+    def person(self) -> Profiles:
         return _person(self.answers)
 
     def resume(self) -> None:
@@ -69,10 +69,10 @@ class RatingsFile:
         # Rows in UTF-8 must not be added to a file that Excel has saved in another encoding.
         is_ours = text.partition("\n")[0] == HEADER and "\ufffd" not in text
         self._scale = None if is_ours else self._scale
-        people = self.read()
-        if len(people.starts) > 2:
+        _, people = self.read()
+        if len(people) > 1:
             raise InputError(f"{self.path} holds several users. Give --ratings one person's file.")
-        self.answers = dict(zip(people.items.tolist(), people.ratings.tolist(), strict=True))
+        self.answers = _answers(people)
         if is_ours:
             self._append("" if text.endswith("\n") else "\n")
         else:
@@ -107,6 +107,11 @@ class RatingsFile:
             file.write(text)
 
 
-def _person(answers: dict[int, float]) -> People:
+def _person(answers: dict[int, float]) -> Profiles:
     items, ratings = np.array([*answers], np.int64), np.array([*answers.values()], np.float64)
-    return People(None, np.array([0, len(items)]), items, ratings)
+    return Profiles.of_answers(np.zeros(len(items), np.int64), items, ratings, 1)
+
+
+def _answers(person: Profiles) -> dict[int, float]:
+    rated = dict(zip(person.rated.items.tolist(), person.ratings.tolist(), strict=True))
+    return rated | dict.fromkeys(person.unknown.items.tolist(), math.nan)

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from firstrate.content.hypercube.resolving import resolving_set
 from firstrate.errors import InputError
-from firstrate.serving.catalogue import Catalogue
 from firstrate.serving.matching import ID_PREFIX
+from firstrate.serving.served_catalogue import ServedCatalogue
 from firstrate.serving.text import listed
 
 
-def describe_resolving_set(catalogue: Catalogue, among: int | None, seed: int) -> Iterator[str]:
+def describe_resolving_set(
+    catalogue: ServedCatalogue, among: int | None, seed: int
+) -> Iterator[str]:
     known = catalogue.most_rated
     rows = known[catalogue.attributes[known].any(axis=1)][:among]
     if not len(rows):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from pyscipopt import quicksum
 
+from firstrate.arrays import Floats
 from firstrate.content.hypercube.fast.relaxation import Relaxation
-from firstrate.content.hypercube.problem import Floats
 from firstrate.content.hypercube.scip import optimise, quiet_model
 
 

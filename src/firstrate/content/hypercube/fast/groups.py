@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firstrate.content.hypercube.problem import Bits, Floats, Integers, Problem, Vertex
+from firstrate.arrays import Floats, Integers
+from firstrate.content.hypercube.problem import Bits, Problem, Vertex
 from firstrate.jit import kernel
 from firstrate.seeds import Keys
 

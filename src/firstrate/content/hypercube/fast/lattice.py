@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firstrate.content.hypercube.problem import Floats
+from firstrate.arrays import Floats
 from firstrate.jit import kernel
 
 

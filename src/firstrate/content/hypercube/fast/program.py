@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firstrate.arrays import Floats, Integers
 from firstrate.content.hypercube.fast.groups import Groups
 from firstrate.content.hypercube.fast.relaxation import Relaxation
-from firstrate.content.hypercube.problem import Floats, Integers
 
 EFFECTS = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
 """What each opinion adds to the distance of an item without the attribute, and of one with it."""

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firstrate.arrays import Floats, Integers
 from firstrate.content.hypercube.fast import simplex
 from firstrate.content.hypercube.fast.groups import DISLIKE, LIKE, NEITHER, Groups
 from firstrate.content.hypercube.fast.lattice import Rungs, nearest_errors, rungs_of
 from firstrate.content.hypercube.fast.program import formulate
 from firstrate.content.hypercube.fast.relaxation import NUDGE, dual_bound, staircases
 from firstrate.content.hypercube.fast.ties import tie_breaker
-from firstrate.content.hypercube.problem import Floats, Integers
 from firstrate.scale import Scale
 
 LP_WORK = 5 * 10**10

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firstrate.arrays import Floats
 from firstrate.content.hypercube.fast.simplex import HIGH, LEFT, LOW, MIDDLE, RIGHT
-from firstrate.content.hypercube.problem import Floats
 from firstrate.jit import kernel
 
 NUDGE = 1e-8

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firstrate.content.hypercube.problem import Floats, Integers
+from firstrate.arrays import Floats, Integers
 from firstrate.jit import kernel
 
 LEFT, LOW, MIDDLE, HIGH, RIGHT = 1, 2, 3, 4, 5

@@ -4,13 +4,14 @@ from time import monotonic
 
 import numpy as np
 
+from firstrate.arrays import Integers
 from firstrate.content.hypercube.fast import simplex, tabu, tree
 from firstrate.content.hypercube.fast.groups import merge
 from firstrate.content.hypercube.fast.lattice import cutoff_under
 from firstrate.content.hypercube.fast.program import Program, formulate
 from firstrate.content.hypercube.fast.regions import Region, slice_for, split_into_regions
 from firstrate.content.hypercube.fast.relaxation import staircases
-from firstrate.content.hypercube.problem import Integers, Problem, Solution, Status
+from firstrate.content.hypercube.problem import Problem, Solution, Status
 from firstrate.errors import InputError
 from firstrate.scale import Scale
 
@@ -97,7 +98,7 @@ class Search:
         return Solution(self.groups.vertex(self.counts), bound, status)
 
     def _run_focused_walks(self, walks: int) -> bool:
-        """Where groups far outnumber items, a walk over all of them gets lost. True if so."""
+        """Walk over the cheapest groups if they far outnumber the items, and say if they do."""
         height, width = self.groups.patterns.shape
         if width <= FOCUS[1] * height:
             return False

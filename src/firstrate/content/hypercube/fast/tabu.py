@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from firstrate.arrays import Floats, Integers
 from firstrate.content.hypercube.fast.groups import DISLIKE, LIKE, scramble
-from firstrate.content.hypercube.problem import Floats, Integers
 from firstrate.jit import kernel
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from firstrate.arrays import Floats
 from firstrate.content.hypercube.fast.program import EFFECTS, Program
 from firstrate.content.hypercube.fast.relaxation import NUDGE
-from firstrate.content.hypercube.problem import Floats
 from firstrate.scale import Scale
 
 PRIOR_RATINGS = 3

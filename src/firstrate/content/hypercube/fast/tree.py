@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from firstrate.arrays import Floats, Integers
 from firstrate.content.hypercube.fast.lattice import Rungs, cutoff_under
 from firstrate.content.hypercube.fast.relaxation import Relaxation, dual_bound
 from firstrate.content.hypercube.fast.simplex import HIGH, LOW, Basis, optimise
-from firstrate.content.hypercube.problem import Floats, Integers
 from firstrate.jit import kernel
 
 WHOLE = 1e-5

@@ -1,0 +1,67 @@
+"""What the rows of a user's own table mean, so that people's rows are read as its were."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from firstrate.config.datasets import Condition
+from firstrate.datasets.tabular.cells import Batch, is_nobody, means_unrated, quoted
+from firstrate.datasets.tabular.conditions import event_values, meeting
+from firstrate.datasets.tabular.raw_table import Layout, RawTable
+from firstrate.datasets.tabular.roles import matching
+from firstrate.errors import InputError
+
+
+class Reading(BaseModel, frozen=True):
+    """A data set's keys of these names. A model carries them."""
+
+    is_events: bool = False
+    columns: dict[str, str] = {}
+    keep: dict[str, Condition] = {}
+    liked: dict[str, Condition] = {}
+    unrated: list[float | str] = []
+    date_format: str | None = None
+
+    def roles(self, layout: Layout | None, found: list[str]) -> list[str]:
+        """The roles of the columns that `batches` gives, for a table that has those `found`."""
+        has_liked = layout and self._present(self.liked, layout)
+        return [*found, "rating"] if has_liked and "rating" not in found else found
+
+    def batches(self, table: RawTable, layout: Layout, found: list[str]) -> Iterator[Batch]:
+        """A row that the data set would not keep loses its item, and a guest's row is dropped."""
+        keep, liked = self._present(self.keep, layout), self._present(self.liked, layout)
+        if liked and (missing := self.liked.keys() - liked.keys()):
+            raise InputError(
+                f"{table.label} has no column {quoted(min(missing))}, by which the model's data "
+                "set chose its successes (`liked`). Add it."
+            )
+        tested = [matching(layout.names, (), name)[0] for name in (*keep, *liked)]
+        wanted = [*(layout.roles[role] for role in found), *tested]
+        for batch in table.batches(layout, wanted, layout.roles.get("timestamp")):
+            cells = dict(zip(found, batch.columns, strict=False))
+            is_kept = meeting(batch, keep, len(found))
+            if liked:
+                cells["rating"] = event_values(meeting(batch, liked, len(found) + len(keep)))
+            elif self.unrated and "rating" in cells:
+                is_kept &= ~batch.read(found.index("rating"), "rating", self._is_unrated, bool)
+            for role in cells.keys() - {"user"}:
+                cells[role] = cells[role].blanked(~is_kept)
+            read = batch._replace(columns=list(cells.values()))
+            has_guests = self.is_events and "user" in cells and not is_nobody(cells["user"]).all()
+            yield read.take(~is_nobody(cells["user"])) if has_guests else read
+
+    def _is_unrated(self, text: str) -> bool:
+        return means_unrated(text, [str(marker).lower() for marker in self.unrated])
+
+    @staticmethod
+    def _present(conditions: dict[str, Condition], layout: Layout) -> dict[str, Condition]:
+        if not layout.has_header:
+            return {}
+        return {
+            name: condition
+            for name, condition in conditions.items()
+            if not name.isdecimal() and matching(layout.names, (), name)
+        }
+
+
+PLAIN_READING = Reading()

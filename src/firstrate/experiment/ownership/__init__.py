@@ -1,1 +1,0 @@
-"""Which files firstrate wrote, so that it replaces and removes no others."""

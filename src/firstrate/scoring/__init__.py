@@ -1,0 +1,1 @@
+"""The steps that tune, fit and score methods."""
