@@ -8,9 +8,11 @@ import pytest
 import firstrate
 from firstrate.collaborative.baselines.ease import Ease
 from firstrate.errors import InputError
+from firstrate.scoring.recommender_tuning import rehearsals_for_tuning
 from firstrate.scoring.search_space import Axis
 from firstrate.scoring.tuning import search
 from tests.baselines.audiences import audiences
+from tests.collaborative.examples import training_of
 from tests.project import made_up_data
 
 WIDE = {"min": 0.001, "max": 1000.0, "log": True}
@@ -184,3 +186,10 @@ def test_a_costly_parameter_gets_two_of_twenty_trials_beyond_its_usual_range():
         "als", space, 20, lambda params: tried.append(params["factors"]) or tried[-1], 0
     )
     assert [factors for factors in tried if factors > 256] == [512, 1024] and choice.value == 1024
+
+
+def test_short_histories_join_a_rehearsal_that_would_have_few_users():
+    table = np.full((400, 12), np.nan)
+    table[:, :4], table[:20] = 5, 5
+    [(_, cases), *_] = rehearsals_for_tuning(training_of(table.tolist()))
+    assert len(cases[2].users) == 100

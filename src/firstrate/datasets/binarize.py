@@ -69,9 +69,10 @@ def binarize(prepared_folder: Path, settings: Attributes, folder: Path) -> None:
 def _attributes(descriptions: Descriptions, settings: Attributes) -> tuple[str, list[Pairs]]:
     if descriptions.kind == "movies":
         # Films outside the genome stay undescribed: genres would put them in another space.
-        for _, field in descriptions.fields(["genome"] * settings.genome):
+        for _, field in descriptions.fields(["genome"] if settings.genome else []):
             return "genome", [rules.weighted(field, settings.threshold)]
-        fields = descriptions.fields(["genres"] * settings.genres + ["year"] * settings.decades)
+        is_used = {"genres": settings.genres, "year": settings.decades}
+        fields = descriptions.fields(name for name in is_used if is_used[name])
         rule = {"genres": rules.listed, "year": rules.decade}
         return "genres and decades", [rules.spread(field, rule[name]) for name, field in fields]
     found = [

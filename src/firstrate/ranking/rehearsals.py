@@ -6,11 +6,14 @@ could be trained on, and at most `users` newcomers at each size. They have `more
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from firstrate.core.cases import Cases
 from firstrate.core.training import Rehearsal, Training
 from firstrate.ranking.holdout import cases_in_order, held_out
 
 Rehearsals = Iterator[tuple[Training, dict[int, Cases]]]
+AMPLE_USERS = 1000
 
 
 def rehearse_at_random(
@@ -34,10 +37,18 @@ def rehearsals(
     count: int,
     users: int = 2000,
     rehearsal: Rehearsal | None = None,
-    more_than: int | None = None,
+    admits_short_histories: bool = False,
 ) -> Rehearsals:
-    """Play a protocol, by default that of the training's study. Too little data gives none."""
+    """Play a protocol, by default that of the training's study. Too little data gives none.
+
+    With `admits_short_histories`, users who have too few items for the largest size take part at
+    the smaller ones, as far as is needed to have `AMPLE_USERS` to draw from.
+    """
     play, sizes = rehearsal or training.rehearsal or AT_RANDOM
-    for earlier, cases in play(training, count, users, sizes, more_than or max(sizes)):
+    more_than = max(sizes)
+    if admits_short_histories:
+        counts = np.sort(np.diff(training.rows.start))[-AMPLE_USERS:]
+        more_than = min(max(int(counts[0]) - 1, 1), more_than)
+    for earlier, cases in play(training, count, users, sizes, more_than):
         if scored := {size: found for size, found in cases.items() if len(found.users)}:
             yield earlier, scored

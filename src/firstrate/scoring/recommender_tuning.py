@@ -52,11 +52,15 @@ def tune_and_fit(
 
 
 def rehearsals_for_tuning(training: Training) -> list[Played]:
-    played = []
-    for rehearsal in rehearsals(training, MOST_REHEARSALS):
-        played.append(rehearsal)
-        if _users(played) >= ENOUGH_USERS:
-            break
+    """The study's own kind of newcomer or, if those are few, also users with shorter histories."""
+    for admits_short_histories in (False, True):
+        played = []
+        for rehearsal in rehearsals(
+            training, MOST_REHEARSALS, admits_short_histories=admits_short_histories
+        ):
+            played.append(rehearsal)
+            if _users(played) >= ENOUGH_USERS:
+                return played
     return played
 
 

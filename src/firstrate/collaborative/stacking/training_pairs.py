@@ -17,7 +17,6 @@ from firstrate.seeds import generator, name_keys, pair_keys
 
 REHEARSALS, USERS = 3, 700
 MAX_SIZES = 4
-AMPLE_USERS = 1000
 # A kind of profile that fewer users gave is learned from all the kinds together.
 ENOUGH_USERS = 30
 # A simulated interview asks this many questions, drawn from that many of the most rated items.
@@ -47,12 +46,9 @@ def _rehearsals(training: Training) -> Iterator[tuple[Training, dict[int, Cases]
     study = training.rehearsal or AT_RANDOM
     sizes = sorted(set(study.sizes) - {0}) or [1]
     sizes = [sizes[place] for place in np.linspace(len(sizes) - 1, 0, MAX_SIZES, dtype=int)]
-    # Where few users have enough items for the largest size, those with fewer must teach too.
-    counts = np.sort(np.diff(training.rows.start))[-AMPLE_USERS:]
-    more_than = int(np.clip(counts[0] - 1, 1, sizes[0]))
     for play in (study.play, AT_RANDOM.play):
         plan, found = Rehearsal(play, sorted({0, *sizes})), None
-        for found in rehearsals(training, REHEARSALS, USERS, plan, more_than):
+        for found in rehearsals(training, REHEARSALS, USERS, plan, admits_short_histories=True):
             yield found
         if found:
             return

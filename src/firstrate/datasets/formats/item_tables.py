@@ -59,7 +59,7 @@ def read_listing(
             # With one column, a repeated item adds a value. With more, it would contradict itself.
             compared = 2 if is_long or len(fields) < 2 else None
             for item, title in _new_items(batch, first_rows[(str(titled), *fields)], compared):
-                listing.titles[item] = listing.titles.get(item) or title * titled
+                listing.titles[item] = listing.titles.get(item) or (title if titled else "")
             facts += _facts(batch, fields, is_long)
         if len(described) < len(first_rows):
             described.append(

@@ -71,13 +71,14 @@ def read(dataset: Dataset, files: list[Path]) -> Source:
     movies, scale = _LAYOUTS[name]
     table = release.table(name)
     layout = find_layout(table, RATINGS, ("user", "item", "rating", "timestamp"), required=3)
+    has_genome = "genome-scores.csv" in release.names
     source = Source(
         label=table.label,
         scale=scale,
         ratings=(),
         listing=partial(_listing, release, movies),
         has_times="timestamp" in layout.roles,
-        credit=films.GROUPLENS_CREDIT + _GENOME_CREDIT * ("genome-scores.csv" in release.names),
+        credit=films.GROUPLENS_CREDIT + (_GENOME_CREDIT if has_genome else ""),
         terms=films.GROUPLENS_TERMS,
     )
 

@@ -102,7 +102,7 @@ class _Reader:
                 taken = [*(roles | layout.roles).items(), *tested]
                 self.source.tables.insert(0, table.described(layout, taken))
             encodings.add(table.described(layout, ())["encoding"])
-        encoding = ", ".join(sorted(encodings - {"ascii", None})) or min(encodings, key=str)
+        encoding = ", ".join(sorted(encodings - {None})) or None
         self.source.tables[0].update(parts=count, encoding=encoding)
         if outcomes == {False}:
             raise InputError("liked: no event that is kept meets it. Correct its values.")

@@ -40,7 +40,7 @@ def _meaning(text: str) -> str | float:
 def _within(bounds: ValueRange, text: str) -> bool:
     if text.lower() in MISSING:
         return False
-    values = [it for point in ".," if (it := amount(text, point)) is not None]
+    values = [value for point in ".," if (value := amount(text, point)) is not None]
     verdicts = [
         (bounds.min is None or value >= bounds.min) and (bounds.max is None or value <= bounds.max)
         for value in values

@@ -127,7 +127,7 @@ def find_layout(
     counting = len(cells) > 2 and cells[index:] == list(map(str, range(len(cells) - index)))
     if header is None and (counting or _is_data(table, cells, order, chosen)):
         cells = [str(at + 1) for at in range(len(cells))]
-        usual = dict(zip(order, cells[counting and index :], strict=False))
+        usual = dict(zip(order, cells[1:] if counting and index else cells, strict=False))
         usual = {role: cell for role, cell in usual.items() if cell not in chosen.values()}
         layout, chosen = Layout(cells, line + counting, False, {}), usual | chosen
     else:
