@@ -2,6 +2,7 @@ import io
 from importlib.metadata import version
 
 from rich.console import Console
+from snakemake.utils import available_cpu_count
 from typer.testing import CliRunner
 
 from firstrate.cli.main import app
@@ -48,3 +49,8 @@ def test_snakemakes_lines_are_in_its_log_and_behind_verbose(finished):
 
 def test_an_error_of_snakemakes_own_is_shown(project):
     assert "No rule to produce results/none" in project.run("results/none", fails=True)
+
+
+def test_without_a_number_of_cores_a_run_is_held_to_the_machines(project):
+    output = project.run("results/taste/scores.parquet", "--verbose")
+    assert f"Provided cores: {available_cpu_count()}" in output

@@ -59,6 +59,7 @@ class Lookup:
         # Not in a profile, where it would overrule the user's own.
         if workflow.resource_settings.cores is None:
             workflow.resource_settings.cores = available_cpu_count()
+            workflow.register_resource("_cores", available_cpu_count())
 
     @property
     def publishable(self) -> str:
