@@ -16,6 +16,7 @@ from pydantic import (
 from firstrate.config.sections import File, Section
 
 OWN_FORMATS = ("table", "events")
+MAX_CONTEXT = 20
 ANY_STEPS = 1_000_000
 """`step: any` is a grid of this many steps, to which no rating is rounded."""
 
@@ -29,7 +30,7 @@ _HINTS = {
 def _foreign_keys(name: str) -> set[str]:
     """The keys that have a meaning only for other formats."""
     tables = {"items", "columns", "encoding", "separator", "date_format", "keep"}
-    tables |= {"sheet", "items_sheet"}
+    tables |= {"sheet", "items_sheet", "users", "context"}
     release = {"source", "url", "checksum", "scale"}
     own = {
         "demo": {"scale"},
@@ -159,6 +160,10 @@ class Dataset(Section):
     """For `events`: the log of user, item and optional time, given in the same ways."""
     items: Tables | None = None
     """For `table` and `events`: item, optional title and attributes, given in the same ways."""
+    users: Tables | None = None
+    """For `table` and `events`: a row for each user, with columns that `context` may name."""
+    context: Annotated[list[str], BeforeValidator(_listed), Field(max_length=MAX_CONTEXT)] = []
+    """What is known on arrival: columns of `users`, or of the log at a user's first row."""
     scale: RatingScale | None = None
     """The rating scale. Required for `table`; the other formats know their own."""
     unrated: Annotated[list[float | str], BeforeValidator(_listed)] = []
@@ -169,7 +174,7 @@ class Dataset(Section):
     """For `events`: the events that are successes, in the form of `keep`. Default: all."""
     columns: Columns = Columns()
     """For `table` and `events`: the names of columns that are not recognised unasked."""
-    encoding: str | dict[Literal["ratings", "events", "items"], str] | None = None
+    encoding: str | dict[Literal["ratings", "events", "items", "users"], str] | None = None
     """Your tables' encoding, or one for each, as `{items: cp1251}`. Default: detected."""
     separator: str | None = None
     """The text between the cells of your tables. Default: detected."""
@@ -223,6 +228,8 @@ class Dataset(Section):
         for key in required.get(self.format, []):
             if getattr(self, key) is None:
                 raise ValueError(f"format '{self.format}' needs the key '{key}'.{hint}")
+        if len({"user", *self.context}) <= len(self.context):
+            raise ValueError("`context` must name each column once, and none called `user`.")
         if self.format == "events" and self.columns.rating:
             raise ValueError("events have no rating column. Choose the successes with `liked`.")
         return self

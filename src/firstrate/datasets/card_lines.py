@@ -2,7 +2,11 @@
 
 from typing import Any
 
-_TAKEN_AS = {"keep": "is tested by `keep`", "liked": "is tested by `liked`"}
+_TAKEN_AS = {
+    "keep": "is tested by `keep`",
+    "liked": "is tested by `liked`",
+    "context": "is context",
+}
 
 
 def card_lines(card: dict[str, Any]) -> list[str]:

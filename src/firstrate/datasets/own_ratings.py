@@ -129,6 +129,8 @@ def _layout(table: RawTable, known_names: Mapping[str, str]) -> Layout | None:
     """None for a plain list, whose lines are whole titles with all their commas."""
     if not table.head:
         return None
+    # A position counts in the data set's own files alone.
+    known_names = {role: name for role, name in known_names.items() if not name.isdecimal()}
     present = named_roles(table, PERSONAL, known_names)
     chosen = {role: name for role, name in known_names.items() if role in present}
     roles, (line, cells) = named_roles(table, PERSONAL, chosen), table.first_row()

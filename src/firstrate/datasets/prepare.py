@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from firstrate.config.datasets import Dataset
 from firstrate.core.catalogue import Catalogue
@@ -15,6 +14,7 @@ from firstrate.core.storage import write_data
 from firstrate.datasets import releases
 from firstrate.datasets.card import checksum, describe_rows, describe_source
 from firstrate.datasets.cleaning.collect import Collected, collect, scale_of
+from firstrate.datasets.cleaning.context import user_table
 from firstrate.datasets.cleaning.item_filters import select_items
 from firstrate.datasets.cleaning.sorting import sort_into_log
 from firstrate.datasets.features.descriptions import Descriptions, write_descriptions
@@ -45,8 +45,8 @@ def prepare(
         write_descriptions(listing, read.items, scratch)
         catalogue = _catalogue(read, listing, Descriptions(scratch), scale_of(source, dataset))
         catalogue = replace(catalogue, is_events=dataset.format == "events")
-        users, reading = pa.table({"user": read.users}), _reading(dataset, source)
-        data = Data(users, catalogue, log, dataset.min_item_ratings, reading)
+        users = user_table(read.users, dataset.context, read.context, source.users)
+        data = Data(users, catalogue, log, dataset.min_item_ratings, _reading(dataset, source))
         write_data(data, scratch)
         card = describe_source(dataset, source, files, inputs, found)
         card |= describe_rows(data, changes, read.strays)
@@ -72,14 +72,25 @@ def _reading(dataset: Dataset, source: Source) -> dict[str, Any]:
     columns = {
         column["role"]: column["column"]
         for column in table["columns"]
-        if table["has_header"] and column["role"] in RATINGS
+        if table["has_header"] and column["role"] in (*RATINGS, "title")
     }
     reading = dataset.model_dump(mode="json", include={"keep", "liked", "unrated", "date_format"})
     # A model carries this, and must hold no user's id.
     users = plain(columns.get("user", ""))
     for key in ("keep", "liked"):
         reading[key] = {name: test for name, test in reading[key].items() if plain(name) != users}
-    return reading | {"columns": columns, "is_events": dataset.format == "events"}
+    return reading | {
+        "columns": columns if table["has_header"] else _positions(dataset),
+        "is_events": dataset.format == "events",
+        "context": dataset.context,
+        "log_context": source.log_context,
+        "admits_new_items": not (dataset.item_list or dataset.sample_items),
+    }
+
+
+def _positions(dataset: Dataset) -> dict[str, str]:
+    chosen = dataset.columns.model_dump(include=set(RATINGS), exclude_none=True)
+    return {role: place for role, place in chosen.items() if place.isdecimal()}
 
 
 def _verify(files: list[Path], expected: str | None) -> None:

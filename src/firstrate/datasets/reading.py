@@ -21,6 +21,11 @@ class Reading(BaseModel, frozen=True):
     liked: dict[str, Condition] = {}
     unrated: list[float | str] = []
     date_format: str | None = None
+    context: list[str] = []
+    log_context: list[str] = []
+    """The columns of the context that the log holds, and not a file of users."""
+    admits_new_items: bool = True
+    """False if the data set was narrowed to some items."""
 
     def roles(self, layout: Layout | None, found: list[str]) -> list[str]:
         """The roles of the columns that `batches` gives, for a table that has those `found`."""

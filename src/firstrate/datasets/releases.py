@@ -141,7 +141,7 @@ def input_files(dataset: Dataset, config_folder: Path) -> list[Path]:
 def data_files(dataset: Dataset, config_folder: Path) -> list[Path]:
     """The local files that the format's reader opens."""
     if dataset.format in OWN_FORMATS:
-        given = [table_files(dataset, key) for key in ("ratings", "events", "items")]
+        given = [table_files(dataset, key) for key in ("ratings", "events", "items", "users")]
         return list(dict.fromkeys(path for one in given if isinstance(one, list) for path in one))
     if dataset.format == "demo" or download_of(dataset):
         return []

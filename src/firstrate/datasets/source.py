@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from firstrate.datasets.tabular.cells import Batch, Cells
@@ -50,7 +51,7 @@ class Source:
     """The file that holds the ratings."""
     scale: Scale
     ratings: Iterable[Batch]
-    """Batches of user, item, rating and perhaps title."""
+    """Batches of user, item, rating, perhaps title, and then the columns of `log_context`."""
     listing: Callable[[], Listing]
     has_times: bool = True
     credit: str = ""
@@ -58,6 +59,9 @@ class Source:
     release: str | None = None
     packaged: tuple[Path, ...] = ()
     """Files that were read from an installed package."""
+    log_context: list[str] = field(default_factory=list)
+    users: pa.Table | None = None
+    """`user`, and the columns of the context that a file of users gives."""
     skipped: Counter[str] = field(default_factory=Counter)
     """How many rows were left out, for each reason."""
     tables: list[dict[str, Any]] = field(default_factory=list)

@@ -62,6 +62,9 @@ def _without_user_ids(card: dict[str, Any]) -> dict[str, Any]:
     for table in card.get("tables", []):
         users = [column["column"] for column in table["columns"] if column["role"] == "user"]
         for column in table["columns"]:
+            # A context may be as personal as an id, and the first rows are single people's.
+            if column["role"] == "context":
+                column["first"] = []
             if column["column"] in users:
                 column |= {"first": [WITHHELD], "names_users": True}
     return card

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from firstrate.arrays import Times
 from firstrate.config.datasets import ANY_STEPS, Dataset
 from firstrate.core.data import Ratings
+from firstrate.datasets.cleaning.context import at_first_rows
 from firstrate.datasets.cleaning.stray_times import Strays, blank_strays
 from firstrate.datasets.cleaning.times import Clock
 from firstrate.datasets.source import Source
@@ -43,6 +44,8 @@ class Collected(NamedTuple):
     first_undated: str
     strays: Strays
     titles: dict[str, str]
+    context: pa.Table
+    """`user`, and the columns of the context that the log gives."""
 
 
 def scale_of(source: Source, dataset: Dataset) -> Scale:
@@ -52,6 +55,7 @@ def scale_of(source: Source, dataset: Dataset) -> Scale:
 def collect(source: Source, dataset: Dataset) -> Collected:
     users, items, titles = Vocabulary(), Vocabulary(), Vocabulary()
     clock, values, skipped = Clock(dataset.date_format), bytearray(), source.skipped
+    context = {name: Vocabulary() for name in source.log_context}
     is_events = dataset.format == "events"
     unrated = [str(marker).lower() for marker in dataset.unrated]
     for whole in source.ratings:
@@ -64,8 +68,11 @@ def collect(source: Source, dataset: Dataset) -> Collected:
         values += value[usable].data
         users.add(batch.columns[0])
         items.add(batch.columns[1])
-        if batch.columns[3:]:
-            titles.add(batch.columns[3])
+        further = batch.columns[3:]
+        if len(further) > len(context):
+            titles.add(further.pop(0))
+        for column, cells in zip(context.values(), further, strict=True):
+            column.add(cells)
         if source.has_times:
             clock.add(batch)
     if not values:
@@ -79,8 +86,10 @@ def collect(source: Source, dataset: Dataset) -> Collected:
     rows = Ratings(user.codes, item.codes, np.frombuffer(values, np.float32))
     named = _usual_titles(item, titles.finish(), dataset.columns.title is not None)
     strays = Strays() if times is None else blank_strays(times)
-    first_undated = clock.first_missing
-    return Collected(user.texts, item.texts, rows, times, problem, first_undated, strays, named)
+    known = at_first_rows(user, times, {name: column.finish() for name, column in context.items()})
+    return Collected(
+        user.texts, item.texts, rows, times, problem, clock.first_missing, strays, named, known
+    )
 
 
 def _ratings(batch: Batch, unrated: np.ndarray, skipped: Counter[str]) -> np.ndarray:

@@ -9,6 +9,7 @@ from pathlib import Path
 from firstrate.config.datasets import Dataset
 from firstrate.core.catalogue import EVENT_SCALE
 from firstrate.datasets.formats.item_tables import read_listing
+from firstrate.datasets.formats.user_tables import read_users, user_names
 from firstrate.datasets.releases import table_files
 from firstrate.datasets.source import Listing, Source
 from firstrate.datasets.tabular.cells import MISSING, Batch, number, quoted
@@ -57,6 +58,19 @@ class _Reader:
         has_titles = any(listing.titles.values())
         self._title = layout.names[titles[0]] if is_wanted and not has_titles else None
         _check_guesses(first, layout, self._chosen, scale, listing)
+        self.source.log_context = dataset.context
+        if dataset.users is not None:
+            self._read_users(layout.names[layout.roles["user"]])
+
+    def _read_users(self, name_in_log: str) -> None:
+        def holds_users(sheet: RawTable) -> bool:
+            is_named = bool(named_roles(sheet, user_names(name_in_log), {}))
+            return is_named and not self._holds_rows(sheet)
+
+        dataset, source = self._dataset, self.source
+        parts = Opener(holds_users, "users", dataset).tables(table_files(dataset, "users"))
+        source.users = users = read_users(parts, dataset.context, name_in_log, source.tables)
+        source.log_context = [name for name in dataset.context if name not in users.column_names]
 
     def _holds_rows(self, sheet: RawTable) -> bool:
         return named_roles(sheet, self._names, self._chosen) >= set(self._needed)
@@ -73,6 +87,15 @@ class _Reader:
             raise InputError(f"{key}: {table.label} has no column {quoted(name)}. {advice}")
         return found[0]
 
+    def _context_column(self, table: RawTable, layout: Layout, name: str) -> int:
+        column = self._column(table, layout, name, "context")
+        if column in layout.roles.values():
+            raise InputError(
+                f"context: {quoted(name)} is the user, the item, the rating or the time. Name "
+                "something that is known before a user's first item, such as their country."
+            )
+        return column
+
     def _batches(self, tables: Iterator[RawTable]) -> Iterator[Batch]:
         dataset, outcomes, count = self._dataset, set[bool](), 0
         encodings = set()
@@ -86,20 +109,25 @@ class _Reader:
                 for key in ("keep", "liked")
                 for name in getattr(dataset, key)
             ]
-            columns = [*roles.values(), *(at for _, at in tested)]
+            context = [
+                self._context_column(table, layout, name) for name in self.source.log_context
+            ]
+            passed_on = [*roles.values(), *context]
+            columns = [*passed_on, *(at for _, at in tested)]
             for whole in table.batches(layout, columns, layout.roles.get("timestamp")):
-                kept = meeting(whole, dataset.keep, len(roles))
+                kept = meeting(whole, dataset.keep, len(passed_on))
                 blank = whole.columns[0].empty() & whole.columns[1].empty()
                 self.source.skipped["did not meet `keep`"] += int((~kept & ~blank).sum())
                 batch = whole.take(kept)
-                cells = batch.columns[: len(roles)]
+                cells = batch.columns[: len(passed_on)]
                 if self._is_events:
-                    liked = meeting(batch, dataset.liked, len(roles) + len(dataset.keep))
+                    liked = meeting(batch, dataset.liked, len(passed_on) + len(dataset.keep))
                     outcomes |= {bool(liked.any())} if len(liked) else set()
                     cells.insert(2, event_values(liked))
                 yield batch._replace(columns=cells)
             if count == 1:
                 taken = [*(roles | layout.roles).items(), *tested]
+                taken += [("context", at) for at in context]
                 self.source.tables.insert(0, table.described(layout, taken))
             encodings.add(table.described(layout, ())["encoding"])
         encoding = ", ".join(sorted(encodings - {None})) or None

@@ -69,7 +69,7 @@ class Opener:
 
     def _sheet(self, stream: archives.Stream, label: str) -> RawTable:
         key = "items_sheet" if self.key == "items" else "sheet"
-        name = getattr(self.dataset, key)
+        name = None if self.key == "users" else getattr(self.dataset, key)
         try:
             with CalamineWorkbook.from_filelike(stream) as book:
                 if name is not None and name not in book.sheet_names:

@@ -8,7 +8,7 @@ from firstrate.datasets.releases import download_of, input_files, reader_of, tab
 from firstrate.experiment.jobs import Job
 
 # Where the files are does not matter; what they hold is fingerprinted instead.
-_LOCATIONS = {"source", "url", "ratings", "events", "items", "item_list"}
+_LOCATIONS = {"source", "url", "ratings", "events", "items", "users", "item_list"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJo
         name,
         {
             "reading": dataset.model_dump(exclude=_LOCATIONS | {"attributes", "domain"}),
-            "given": [len(table_files(dataset, key)) for key in ("items", "item_list")],
+            "given": [len(table_files(dataset, key)) for key in ("items", "users", "item_list")],
             "seed": seed if dataset.sample_items else 0,
         },
         fetched,
