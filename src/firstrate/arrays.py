@@ -64,3 +64,12 @@ def read_only(array: NDArray[np.generic]) -> np.ndarray:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def with_room(array: np.ndarray, rows: int, filler: float = 0) -> np.ndarray:
+    """The array, or a copy with at least `rows` rows and some to spare, so that growing is cheap."""
+    if rows <= len(array):
+        return array
+    longer = np.full((max(rows, len(array) * 5 // 4), *array.shape[1:]), filler, array.dtype)
+    longer[: len(array)] = array
+    return longer

@@ -7,6 +7,7 @@ HOMES = {
     "Profile": "firstrate.core.profiles",
     "Result": "firstrate.result",
     "Training": "firstrate.core.training",
+    "Update": "firstrate.core.update",
     "evaluate": "firstrate.api",
     "fit": "firstrate.api",
     "load": "firstrate.api",

@@ -8,20 +8,32 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.arrays import Floats, Integers
+from firstrate.arrays import Floats, Integers, Texts
 from firstrate.core.cases import Cases
-from firstrate.core.training import Training
 from firstrate.errors import InputError, suggest
+from firstrate.seeds import Keys
 
 MAX_CUTOFF = 1000
 # The share of the rated items, from the most rated down, that are not the long tail.
 HEAD_SHARE = 0.2
 
 
+class JudgedItems(NamedTuple):
+    """One entry for each column of some cases: the training data's items, then the further ones."""
+
+    ids: Texts
+    keys: Keys
+    counts: Integers
+    """How many users of the training data have met each."""
+    listable: int
+    """How many of them the site knows by the end of the cases."""
+    training_users: int
+
+
 class Lists(NamedTuple):
     """What a metric of lists reads."""
 
-    training: Training
+    items: JudgedItems
     cases: Cases
     users: Integers
     """Each list's place among the cases."""
@@ -35,7 +47,7 @@ class Lists(NamedTuple):
 
     @property
     def relevant(self) -> Integers:
-        return self.cases.relevant_counts[self.users]
+        return self.cases.relevant.sizes[self.users]
 
     @property
     def hits_so_far(self) -> Integers:
@@ -93,19 +105,19 @@ def _ndcg(lists: Lists, cutoff: int | None) -> Floats:
 
 
 def _novelty(lists: Lists, cutoff: int) -> Floats:
-    training = lists.training
-    return lists.mean(np.log2((len(training.users) + 1) / (training.item_counts + 1)), cutoff)
+    items = lists.items
+    return lists.mean(np.log2((items.training_users + 1) / (items.counts + 1)), cutoff)
 
 
 def _long_tail(lists: Lists, cutoff: int) -> Floats:
-    counts = lists.training.item_counts
+    counts = lists.items.counts
     return lists.mean(counts < np.quantile(counts[counts > 0], 1 - HEAD_SHARE), cutoff)
 
 
 def _covered(lists: Lists, cutoff: int) -> list[list[int]]:
     """The catalogue's size, then a key for each listed item that is the same in every fold."""
-    keys = (lists.training.item_keys >> np.uint64(1)).astype(np.int64)
-    return [[len(keys), *keys[row[row >= 0]].tolist()] for row in lists.top[:, :cutoff]]
+    keys = (lists.items.keys >> np.uint64(1)).astype(np.int64)
+    return [[lists.items.listable, *keys[row[row >= 0]].tolist()] for row in lists.top[:, :cutoff]]
 
 
 def _jackknife_coverage(covered: Sequence[Any]) -> Floats:

@@ -27,7 +27,7 @@ def name_keys(seed: int, purpose: str, names: Iterable[object]) -> Keys:
     return np.frombuffer(b"".join(_digest(seed, purpose, name) for name in names), "<u8").copy()
 
 
-def pair_keys(first: Keys, second: Keys) -> Keys:
+def pair_keys(first: Keys, second: Keys | np.uint64) -> Keys:
     """Uniform keys for pairs of keys, such as (user, item), by SplitMix64's finaliser."""
     keys = first ^ second
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):

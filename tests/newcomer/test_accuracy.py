@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import firstrate
-from firstrate.collaborative.baselines.plain_lists import MostLiked
+from firstrate.collaborative.live.plain_lists import MostLiked
 from firstrate.collaborative.newcomer import Newcomer
 from firstrate.core.training import Training
 from firstrate.metrics import metric_named

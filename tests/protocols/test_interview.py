@@ -6,7 +6,7 @@ import pytest
 
 import firstrate
 from firstrate import InputError
-from firstrate.collaborative.baselines.plain_lists import Popular
+from firstrate.collaborative.live.plain_lists import Popular
 from firstrate.core.training import Training
 from firstrate.methods.interfaces import own_method
 from firstrate.methods.method import STRATEGY

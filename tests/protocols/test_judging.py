@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.expansion import METRICS, grid_cells
-from firstrate.collaborative.baselines.plain_lists import Popular
 from firstrate.collaborative.expressions import paper_grid
 from firstrate.collaborative.knn.user_knn import UserKNN
+from firstrate.collaborative.live.plain_lists import Popular
 from firstrate.errors import InputError
 from firstrate.methods.own import OwnModel
 from firstrate.ranking.holdout import cases_in_order

@@ -21,7 +21,8 @@ from firstrate.arrays import (
     offsets_of,
 )
 from firstrate.core.catalogue import Catalogue, text_column
-from firstrate.core.log import Log, Revisions
+from firstrate.core.context import Context
+from firstrate.core.log import Log
 from firstrate.scale import Scale
 
 
@@ -56,7 +57,7 @@ class Data:
     """
 
     user_table: pa.Table
-    """A row for each user who has a row in the log. Its first column is `user`."""
+    """A row for each user who has a row in the log: `user`, and then their context."""
     catalogue: Catalogue
     log: Log
     min_item_ratings: int = 1
@@ -69,6 +70,10 @@ class Data:
     @cached_property
     def users(self) -> Texts:
         return text_column(self.user_table, "user")
+
+    @cached_property
+    def context(self) -> Context | None:
+        return Context.of_table(self.user_table.drop_columns("user"))
 
     @property
     def items(self) -> Texts:
@@ -94,10 +99,6 @@ class Data:
     def pairs(self) -> Log:
         """The log with each user's rows for one item merged into one."""
         return self.log.merged(self.is_events)
-
-    @cached_property
-    def revisions(self) -> Revisions:
-        return self.log.revisions(self.is_events)
 
     @cached_property
     def ratings(self) -> Ratings:

@@ -37,16 +37,6 @@ class Rows(NamedTuple):
         return np.repeat(np.arange(len(self.start) - 1, dtype=np.int32), np.diff(self.start))
 
 
-class Revisions(NamedTuple):
-    """Values that were replaced later, sorted by `entry` and then by time."""
-
-    entry: Integers
-    """A row of the merged log."""
-    value: Floats
-    until: Times
-    """When the next value took its place."""
-
-
 @dataclass(frozen=True, eq=False)
 class Log:
     """Rows of user, item, value and time, sorted in the order user, item, time.
@@ -103,26 +93,16 @@ class Log:
         is_first = self.starts_of_pairs()
         if is_first.all():
             return self
-        final_values = self._standing_values(is_first, is_events)[np.roll(is_first, -1)]
+        final_values = self.standing_values(is_events)[np.roll(is_first, -1)]
         firsts = self.keeping(is_first)
         codes, levels = encode(final_values)
         return Log(firsts.rows._replace(codes=codes, levels=levels), firsts.times)
 
-    def revisions(self, is_events: bool) -> Revisions:
-        """The values that pairs had before the one that `merged` gives."""
+    def standing_values(self, is_events: bool) -> Floats32:
+        """The value of each row's pair, once that row has come."""
         is_first = self.starts_of_pairs()
-        if is_first.all() or self.times is None:
-            return Revisions(np.empty(0, np.int64), np.empty(0), np.empty(0))
-        values = self._standing_values(is_first, is_events)
-        # A value holds from one time of a pair to its next.
-        starts_time = is_first | starts_of_runs(self.times)
-        values = values[np.roll(starts_time, -1)]
-        is_first, times = is_first[starts_time], self.times[starts_time]
-        replaced = np.flatnonzero(~is_first[1:] & (values[1:] != values[:-1]))
-        entries = np.searchsorted(np.flatnonzero(is_first), replaced, "right") - 1
-        return Revisions(entries, as_written(values[replaced]), times[replaced + 1])
-
-    def _standing_values(self, is_first: Mask, is_events: bool) -> Floats32:
+        if is_first.all():
+            return self.rows.levels.astype(np.float32)[self.rows.codes]
         from firstrate.core.repeats import standing_values  # Data without repeats needs no numba.
 
         times = np.zeros(len(self)) if self.times is None else self.times

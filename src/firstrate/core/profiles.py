@@ -1,15 +1,20 @@
 """What a method is told about a new user, singly or in a batch."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.arrays import Columns, Floats, Integers, offsets_of
+from firstrate.arrays import Columns, Floats, Integers, Mask, Times, concatenated_ranges, offsets_of
+from firstrate.core.context import Context
 from firstrate.core.log import Log
+
+Users = slice | Integers
+"""Some users of a batch, by their places in it."""
 
 
 class Profile(NamedTuple):
@@ -26,9 +31,21 @@ class Profile(NamedTuple):
     ratings: NDArray[np.float64]
     unknown: Columns = np.empty(0, np.int64)
     """The items that the user was asked about and does not know."""
+    times: Times | None = None
+    """When the user first met each of `items`, in seconds since 1970, if that is known."""
+    context: Mapping[str, str | None] = MappingProxyType({})
+    """What was known on arrival, by the names in the data set's `context`."""
+    moment: float | None = None
+    """When the list is made, if that is known."""
 
     def copy(self) -> "Profile":
-        return Profile(self.items.copy(), self.ratings.copy(), self.unknown.copy())
+        arrays = self.items.copy(), self.ratings.copy(), self.unknown.copy()
+        times = None if self.times is None else self.times.copy()
+        return Profile(*arrays, times, dict(self.context), self.moment)
+
+    def keeping(self, entries: Mask) -> "Profile":
+        times = None if self.times is None else self.times[entries]
+        return self._replace(items=self.items[entries], ratings=self.ratings[entries], times=times)
 
 
 VISITOR = Profile(np.empty(0, np.int64), np.empty(0))
@@ -46,27 +63,43 @@ class ItemSets(NamedTuple):
         return cls(start, np.concatenate([[], *sets]).astype(np.int64))
 
     @classmethod
-    def grouped(cls, owners: NDArray[np.integer], items: Columns, count: int) -> "ItemSets":
+    def grouped(
+        cls, owners: NDArray[np.integer], items: NDArray[np.integer], count: int
+    ) -> "ItemSets":
         """From entries that are sorted by their owner, who is one of `count` users."""
         return cls(np.searchsorted(owners, np.arange(count + 1)), items.astype(np.int64))
 
+    @classmethod
+    def empty(cls, count: int) -> "ItemSets":
+        return cls(np.zeros(count + 1, np.int64), np.empty(0, np.int64))
+
+    @classmethod
+    def joined(cls, parts: Sequence["ItemSets"]) -> "ItemSets":
+        sizes = np.concatenate([part.sizes for part in parts])
+        return cls(offsets_of(sizes), np.concatenate([part.items for part in parts]))
+
     @property
     def sizes(self) -> NDArray[np.int64]:
-        return np.diff(self.start)
+        return self.start[1:] - self.start[:-1]
 
     @property
     def owners(self) -> NDArray[np.int64]:
         """The user of each entry."""
         return np.repeat(np.arange(len(self.start) - 1), self.sizes)
 
-    def entries(self, users: slice) -> slice:
+    def entries(self, users: Users) -> Users:
+        if not isinstance(users, slice):
+            return concatenated_ranges(self.start[users], self.start[users + 1] - self.start[users])
         first, end, _ = users.indices(len(self.start) - 1)
         return slice(self.start[first], self.start[end])
 
-    def part(self, users: slice) -> "ItemSets":
-        first, end, _ = users.indices(len(self.start) - 1)
-        start = self.start[first : end + 1]
-        return ItemSets(start - start[0], self.items[self.entries(users)])
+    def part(self, users: Users) -> "ItemSets":
+        if isinstance(users, slice):
+            first, end, _ = users.indices(len(self.start) - 1)
+            start = self.start[first : end + 1] - self.start[first]
+        else:
+            start = offsets_of(self.start[users + 1] - self.start[users])
+        return ItemSets(start, self.items[self.entries(users)])
 
     def keeping(self, entries: NDArray[np.bool_]) -> "ItemSets":
         return ItemSets(offsets_of(entries)[self.start], self.items[entries])
@@ -80,6 +113,15 @@ class ItemSets(NamedTuple):
         return csr_array((values, self.items, self.start), (len(self.start) - 1, width), copy=True)
 
 
+class Shown(NamedTuple):
+    """The rated items of many profiles, as compiled code takes them. An unknown time is NaN."""
+
+    start: Integers
+    items: Columns
+    ratings: Floats
+    times: Times
+
+
 @dataclass(frozen=True)
 class Profiles:
     """Many profiles, laid end to end."""
@@ -88,26 +130,44 @@ class Profiles:
     ratings: NDArray[np.float64]
     """One for each entry of `rated`."""
     unknown: ItemSets
+    times: Times | None = None
+    """One for each entry of `rated`."""
+    context: Context | None = None
+    moments: Times | None = None
 
     @classmethod
     def of(cls, profiles: Iterable[Profile]) -> "Profiles":
         profiles = list(profiles)
+        times = [
+            np.full(len(profile.items), np.nan) if profile.times is None else profile.times
+            for profile in profiles
+        ]
+        is_timed = any(profile.times is not None for profile in profiles)
+        moments = np.array([profile.moment for profile in profiles], np.float64)
         return cls(
             ItemSets.of([profile.items for profile in profiles]),
             np.concatenate([[], *(profile.ratings for profile in profiles)]),
             ItemSets.of([profile.unknown for profile in profiles]),
+            np.concatenate(times) if is_timed else None,
+            Context.of_mappings([profile.context for profile in profiles]),
+            None if np.isnan(moments).all() else moments,
         )
 
     @classmethod
     def of_answers(
-        cls, owners: NDArray[np.integer], items: Columns, ratings: Floats, users: int
+        cls,
+        owners: NDArray[np.integer],
+        items: NDArray[np.integer],
+        ratings: Floats,
+        users: int,
+        times: Times | None = None,
     ) -> "Profiles":
         """From answers that are sorted by their owner, and then as given.
 
         A rating of NaN is "I don't know it".
         """
-        answers, is_rated = ItemSets.grouped(owners, items, users), ~np.isnan(ratings)
-        return cls(answers.keeping(is_rated), ratings[is_rated], answers.keeping(~is_rated))
+        answers = ItemSets.grouped(owners, items, users)
+        return cls(answers, ratings, ItemSets.empty(users), times).with_unknown(np.isnan(ratings))
 
     @classmethod
     def of_log(cls, log: Log, positions: Integers, is_events: bool) -> "Profiles":
@@ -115,42 +175,65 @@ class Profiles:
         pairs, firsts = log.merged(is_events), positions[log.starts_of_pairs()]
         start, items, codes, levels = pairs.rows
         owners = pairs.rows.users()
-        times = np.zeros(len(pairs)) if pairs.times is None else pairs.times
-        order = np.lexsort((firsts, times, owners))
-        return cls.of_answers(
-            owners, items[order].astype(np.int64), levels[codes[order]], len(start) - 1
+        order = np.lexsort(
+            (firsts, owners) if pairs.times is None else (firsts, pairs.times, owners)
         )
+        times = None if pairs.times is None else pairs.times[order]
+        return cls.of_answers(owners, items[order], levels[codes[order]], len(start) - 1, times)
 
     def __len__(self) -> int:
         return len(self.rated.start) - 1
 
     def __iter__(self) -> Iterator[Profile]:
         """Copies, so that a method which edits its argument harms nothing."""
-        start = self.rated.start
         for user in range(len(self)):
-            ratings = self.ratings[start[user] : start[user + 1]]
-            yield Profile(self.rated.row(user), ratings, self.unknown.row(user)).copy()
+            own = slice(*self.rated.start[user : user + 2])
+            yield Profile(
+                self.rated.items[own],
+                self.ratings[own],
+                self.unknown.row(user),
+                None if self.times is None else self.times[own],
+                {} if self.context is None else self.context.of_user(user),
+                None if self.moments is None else float(self.moments[user]),
+            ).copy()
 
-    def with_refusals_unknown(self) -> "Profiles":
-        """For events, whose logs hold no refusals. A "no" is told as an interview tells it: the
-        user was asked about the item and did not choose it.
-        """
-        owners = np.append(self.rated.owners, self.unknown.owners)
-        items = np.append(self.rated.items, self.unknown.items)
-        ratings = np.full(len(items), np.nan)
-        ratings[: len(self.ratings)] = np.where(self.ratings > 0, self.ratings, np.nan)
-        order = np.argsort(owners, kind="stable")
-        return Profiles.of_answers(owners[order], items[order], ratings[order], len(self))
+    @property
+    def shown(self) -> Shown:
+        times = np.full(len(self.ratings), np.nan) if self.times is None else self.times
+        return Shown(self.rated.start, self.rated.items, self.ratings, times)
 
-    def without(self, items: NDArray[np.bool_]) -> "Profiles":
-        """The same users, as if they had said nothing about the items of a mask."""
-        rated, unknown = ~items[self.rated.items], ~items[self.unknown.items]
-        if rated.all() and unknown.all():
+    def keeping(self, entries: Mask) -> "Profiles":
+        """The same users, with only some entries of `rated`."""
+        if entries.all():
             return self
-        return Profiles(
-            self.rated.keeping(rated), self.ratings[rated], self.unknown.keeping(unknown)
-        )
+        times = None if self.times is None else self.times[entries]
+        rated, ratings = self.rated.keeping(entries), self.ratings[entries]
+        return replace(self, rated=rated, ratings=ratings, times=times)
 
-    def part(self, users: slice) -> "Profiles":
-        ratings = self.ratings[self.rated.entries(users)]
-        return Profiles(self.rated.part(users), ratings, self.unknown.part(users))
+    def with_unknown(self, entries: Mask) -> "Profiles":
+        """The same users, who answer "I don't know it" in place of some entries of `rated`."""
+        if not entries.any():
+            return self
+        owners = np.append(self.rated.owners[entries], self.unknown.owners)
+        items = np.append(self.rated.items[entries], self.unknown.items)
+        order = np.argsort(owners, kind="stable")
+        unknown = ItemSets.grouped(owners[order], items[order], len(self))
+        return replace(self.keeping(~entries), unknown=unknown)
+
+    def without(self, items: Mask) -> "Profiles":
+        """The same users, as if they had said nothing about the items of a mask."""
+        profiles = self.keeping(~items[self.rated.items])
+        if not len(self.unknown.items):
+            return profiles
+        return replace(profiles, unknown=self.unknown.keeping(~items[self.unknown.items]))
+
+    def part(self, users: Users) -> "Profiles":
+        entries = self.rated.entries(users)
+        return Profiles(
+            self.rated.part(users),
+            self.ratings[entries],
+            self.unknown.part(users),
+            None if self.times is None else self.times[entries],
+            self.context and self.context.take(users),
+            None if self.moments is None else self.moments[users],
+        )

@@ -41,6 +41,8 @@ class Rehearsal(NamedTuple):
 
     play: Callable[..., Any]
     sizes: list[int]
+    in_time: bool = False
+    """Whether it replays the past, so that what was liked lately may count for more."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -26,6 +26,7 @@ MAX_VARIANTS = 200
 # These decide who is evaluated and against what, which all variants must share.
 _FIXED = {*StudySettings.model_fields, "users", "folds"} - {"dataset", "trials"}
 _COLUMNS = {"user", "variant", "fold", "size", "method", "repeat", "seconds", "item", "tuned"}
+_COLUMNS |= {"case", "shown", "never_updated"}
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ def read_expansion(
 ) -> Profile:
     """What `expand` returned. None adds nothing."""
     answer = ((), ()) if answer is None else answer
-    if not isinstance(answer, tuple | list) or len(answer) not in (2, 3):
+    if not isinstance(answer, tuple | list) or len(answer) not in (2, 3, len(Profile._fields)):
         raise InputError("expand() gave a wrong answer: it is no Profile(items, ratings).")
     added = read_items(answer[0], profile.items, count, items, "expand()")
     ratings = read_predictions(np.asanyarray(answer[1]), len(added), "expand()")

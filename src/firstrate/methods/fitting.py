@@ -5,6 +5,9 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
+import pandas as pd
+
+from firstrate.arrays import Texts
 from firstrate.collaborative.expressions import from_lists, other_expanders
 from firstrate.core.training import Training
 from firstrate.errors import InputError
@@ -25,6 +28,16 @@ def check_needs(name: str, method: Method, training: Training) -> None:
         raise InputError(
             f"'{name}' needs item attributes, and this data set has none. Give it an `items` "
             "file, or leave the method out."
+        )
+
+
+def check_item_ids(name: str, method: Method, items: Texts) -> None:
+    """`items` are those of the whole data set, since a period's fit may not know them all yet."""
+    named = pd.Index(map(str, method.params[method.item_ids]) if method.item_ids else [])
+    if len(named) and len(unknown := named.difference(items)):
+        raise InputError(
+            f"'{name}' lists '{unknown[0]}', which is no item of the data set. Ids are compared as "
+            "text, so put quotes around one such as 007."
         )
 
 

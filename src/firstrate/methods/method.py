@@ -29,6 +29,8 @@ class Method(NamedTuple):
     takes: Sequence[str] = ()
     """The parameters that a study's settings supply."""
     needs: Sequence[Need] = ()
+    item_ids: str | None = None
+    """The parameter, if any, that names items of the data set."""
     tunes: bool = False
     """Whether the class's `search_space(training)` is searched, for what `params` leaves open."""
     space: dict[str, Any] = {}  # noqa: RUF012

@@ -3,8 +3,9 @@
 import pickle
 import random
 from collections.abc import Callable, Sequence
+from copy import copy, deepcopy
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from firstrate.core.catalogue import Catalogue
 from firstrate.core.profiles import Profile, Profiles
 from firstrate.core.recommender import Recommender
 from firstrate.core.training import Training
+from firstrate.core.update import Update
 from firstrate.errors import InputError
 from firstrate.methods import answers
 from firstrate.methods.building import seed_globals
@@ -24,7 +26,7 @@ from firstrate.seeds import derive_seed
 class OwnModel(Recommender):
     """Every call starts from the state after `fit`, with seeds that follow from the profile.
 
-    `expand`, `predict_ratings` and `ask` are there if the user's class has them.
+    `expand`, `predict_ratings`, `ask` and `update` are there if the user's class has them.
     """
 
     KIND = "own method"
@@ -40,16 +42,40 @@ class OwnModel(Recommender):
     def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
         model, self.items, self.scale = state["object"], catalogue.items, catalogue.scale
         self._calls = [
-            call for call in ("expand", "predict_ratings", "ask") if hasattr(model, call)
+            call for call in ("expand", "predict_ratings", "ask", "update") if hasattr(model, call)
         ]
         self._changes_itself = False
+        self._snapshot = self._snapshot_of(model)
+
+    def _snapshot_of(self, model: Any) -> Snapshot:
         try:
-            self._snapshot = Snapshot(model)
+            return Snapshot(model)
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(
                 f"method '{self.name}' cannot be stored after fit(): {error}. Keep open files, "
                 "connections and locks out of its attributes."
             ) from error
+
+    history_length = 100
+
+    @property
+    def is_live(self) -> bool:
+        return "update" in self._calls
+
+    def branch(self) -> Self:
+        branch = copy(self)  # It shares the snapshot, which an update replaces and never changes.
+        branch._snapshot = copy(self._snapshot)
+        return branch
+
+    def _update(self, update: Update) -> None:
+        model = self._snapshot.restored()
+        seed_globals(derive_seed(self._seed, "update", float(update.told[-1])))
+        model.update(deepcopy(update))
+        self._snapshot = self._snapshot_of(model)
+        vars(self).pop("_model", None)
+        if len(update.new_items):
+            self.items = np.append(self.items, update.new_items)
+            vars(self).pop("_index", None)
 
     def __getattr__(self, name: str) -> Any:
         if name not in vars(self).get("_calls", ()):
@@ -77,24 +103,24 @@ class OwnModel(Recommender):
         return np.array(scores)
 
     def _expand(self, profile: Profile, count: int) -> Profile:
-        def expand(model: Any, copy: Profile) -> Profile:
-            answer = model.expand(copy, count)
+        def expand(model: Any, own: Profile) -> Profile:
+            answer = model.expand(own, count)
             return answers.read_expansion(answer, profile, count, self.items, self.scale)
 
         return self._answers(expand, [profile])[0]
 
     def _predict_ratings(self, profile: Profile, items: Columns) -> Floats:
-        def predict(model: Any, copy: Profile) -> Floats:
-            answer, call = model.predict_ratings(copy, items.copy()), "predict_ratings()"
+        def predict(model: Any, own: Profile) -> Floats:
+            answer, call = model.predict_ratings(own, items.copy()), "predict_ratings()"
             ratings = answers.read_predictions(answer, len(items), call)
             return answers.on_scale(ratings, self.scale, call, slack=1)
 
         return self._answers(predict, [profile])[0]
 
     def _ask(self, profile: Profile, count: int) -> Columns:
-        def ask(model: Any, copy: Profile) -> Columns:
+        def ask(model: Any, own: Profile) -> Columns:
             asked = np.concatenate([profile.items, profile.unknown])
-            return answers.read_items(model.ask(copy, count), asked, count, self.items, "ask()")
+            return answers.read_items(model.ask(own, count), asked, count, self.items, "ask()")
 
         return self._answers(ask, [profile])[0]
 

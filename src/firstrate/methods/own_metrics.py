@@ -38,12 +38,9 @@ def _own_metric(method: Method, judges: Any) -> Metric:
         return float(value)
 
     def of_lists(lists: Lists, cutoff: int) -> list[float]:
-        items, cases = lists.training.items, lists.cases
+        items, relevant = lists.items.ids, lists.cases.relevant
         return [
-            checked(
-                items[row[row >= 0]].tolist(),
-                {*items[cases.relevant.row(user)], *cases.unlisted[user]},
-            )
+            checked(items[row[row >= 0]].tolist(), set(items[relevant.row(user)]))
             for user, row in zip(lists.users, lists.top[:, :cutoff], strict=True)
         ]
 

@@ -20,6 +20,7 @@ def _recommender(target: str, role: Role, title: str, summary: str, **more: Any)
 
 _SOLVER = ("solver", "time_limit")
 _PLAIN: dict[str, Any] = {"personal": False, "seconds": 0.0001}
+_LIVE: dict[str, Any] = {"tunes": True, "seconds": 0.0002, "fit_seconds": 0.1}
 _TUNED: dict[str, Any] = {"tunes": True, "seconds": 0.0001, "fit_seconds": 0.3}
 
 METHODS = {
@@ -122,21 +123,21 @@ METHODS = {
         seconds=0.002,
     ),
     "popular": _recommender(
-        "baselines.plain_lists.Popular",
+        "live.plain_lists.Popular",
         "yardstick",
         "Most rated",
         "The same list for everyone: the items that the most users have met.",
         **_PLAIN,
     ),
     "most_liked": _recommender(
-        "baselines.plain_lists.MostLiked",
+        "live.plain_lists.MostLiked",
         "yardstick",
         "Most liked",
         "The same list for everyone: the items that the most users have liked.",
         **_PLAIN,
     ),
     "trending": _recommender(
-        "baselines.plain_lists.Trending",
+        "live.plain_lists.Trending",
         "yardstick",
         "Trending",
         "The same list for everyone: the most liked items, with old likes counting less.",
@@ -144,6 +145,46 @@ METHODS = {
         tunes=True,
         fit_seconds=0.01,
         **_PLAIN,
+    ),
+    "fixed_list": _recommender(
+        "live.given_lists.FixedList",
+        "yardstick",
+        "A given list",
+        "The same list for everyone: the items that its settings name, in their order.",
+        item_ids="items",
+        **_PLAIN,
+    ),
+    "random": _recommender(
+        "live.given_lists.RandomList",
+        "yardstick",
+        "Random items",
+        "Orders all items by chance. It takes in nothing, and shows what a score of no skill is.",
+        **_PLAIN,
+    ),
+    "segment": _recommender(
+        "live.segment_trend.SegmentTrend",
+        "baseline",
+        "Trending in the segment",
+        "Takes in what is known on arrival, such as the country, and lists what people with the "
+        "same have liked lately. Where they are few, it leans on everyone's recent likes.",
+        needs=["times"],
+        **_LIVE,
+    ),
+    "rules": _recommender(
+        "live.rules.Rules",
+        "baseline",
+        "Sequential rules",
+        "Takes in the user's latest items, and lists what others liked soon after those "
+        "(Ludewig and Jannach, 2018), mixed with everyone's recent likes.",
+        **_LIVE,
+    ),
+    "session_knn": _recommender(
+        "live.session_knn.SessionKNN",
+        "baseline",
+        "Session-kNN",
+        "Finds recent users who met the same items, and lists what they liked around those "
+        "(STAN; Garg et al., 2019), mixed with everyone's recent likes.",
+        **_LIVE | {"seconds": 0.0005},
     ),
     "knn": _recommender(
         "knn.user_knn.UserKNN",
@@ -160,7 +201,7 @@ METHODS = {
         "yardstick",
         "Cosine user-kNN",
         "Adds up the ratings of the most similar users, with their number tuned.",
-        params={"similarity": "cosine", "scoring": "sum"},
+        params={"similarity": "cosine", "scoring": "sum", "falls_back": True},
         tunes=True,
         fit_seconds=0.1,
     ),
@@ -193,11 +234,20 @@ METHODS = {
         takes=["max_items"],
         **_TUNED,
     ),
+    "similar_text": _recommender(
+        "baselines.similar_text.SimilarText",
+        "baseline",
+        "Similar text",
+        "Takes in the user's items, and lists those whose title, description or given vector is "
+        "most like theirs, with a tuned lean towards the popular.",
+        **_TUNED | {"seconds": 0.0003},
+    ),
     "newcomer": _recommender(
         "newcomer.Newcomer",
         "ours",
         "Newcomer",
-        "firstrate's own method, which learns from earlier newcomers how far first ratings tell.",
+        "Takes in the user's items in order, and their context. It weighs recent likes, what went "
+        "with those items, what similar users liked, and titles, as served earlier newcomers best.",
         takes=["max_items"],
         needs=["rehearsals"],
         seconds=0.0005,

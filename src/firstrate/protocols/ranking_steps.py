@@ -13,7 +13,7 @@ from firstrate.config.study_keys import StudySettings
 from firstrate.core.cases import Cases
 from firstrate.errors import InputError
 from firstrate.methods.method import Method
-from firstrate.protocols.protocol import Step, Variant
+from firstrate.protocols.protocol import DATA, Step, Variant
 from firstrate.ranking.rehearsals import Rehearsals
 from firstrate.scoring.expansions import score_expansions
 from firstrate.scoring.recommender_tuning import tune_and_fit
@@ -63,17 +63,19 @@ class RankingSteps:
     """Makes the steps that fit and score each method on a fold's training set and split."""
 
     variant: Variant
-    cases: partial[dict[int, Cases]]
+    cases: partial[Cases]
     """Takes a training set, a split and sizes."""
     rehearse: partial[Rehearsals]
     """As `ranking.rehearsals` describes. It is also given `methods` if there are helpers."""
     helpers: dict[str, Method] = field(default_factory=dict)
+    in_time: bool = False
+    """Whether it replays the data set, which `cases` is then given as `data`."""
 
     @classmethod
     def in_order(
         cls,
         variant: Variant,
-        cases: Callable[..., dict[int, Cases]],
+        cases: Callable[..., Cases],
         rehearse: Callable[..., Rehearsals],
         helpers: dict[str, Method] | None = None,
     ) -> "RankingSteps":
@@ -87,6 +89,7 @@ class RankingSteps:
         settings = {"fold": training.settings["fold"], "repeat": repeat, "cases": self.cases}
         settings |= {"metrics": self.variant.metrics, "novelty": study.novelty}
         settings |= {"keep": study.predictions}
+        replayed = {"data": DATA} if self.in_time else {}
 
         def evaluation(
             label: str,
@@ -104,7 +107,7 @@ class RankingSteps:
                 "evaluate",
                 work,
                 settings | {"names": list(scored)},
-                {"training": training, "split": split} | inputs,
+                {"training": training, "split": split} | replayed | inputs,
                 label,
                 scored | needed | self.variant.metric_helpers,
                 cells=len(scored),
@@ -149,6 +152,8 @@ class RankingSteps:
         if trials or "rehearsals" in method.needs:
             settings |= {"rehearse": self.rehearse, "sizes": study.study_sizes}
             methods |= self.helpers
+        if self.in_time:  # A method's fallback for visitors is rehearsed even without trials.
+            settings = {"rehearse": self.rehearse, "sizes": [0], "in_time": True} | settings
         if trials:
             settings |= {"trials": trials, "metric": self.variant.metrics[0]}
             methods |= self.variant.metric_helpers

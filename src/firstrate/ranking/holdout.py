@@ -1,51 +1,50 @@
 """Holding users out of the training data, and the order in which each shows their items."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from firstrate.core.cases import Cases, Histories
+from firstrate.arrays import Texts, concatenated_ranges, offsets_of
+from firstrate.core.cases import Cases, Histories, context_columns
 from firstrate.core.training import Training
-from firstrate.seeds import derive_seed, name_keys, pair_keys
+from firstrate.seeds import Keys, derive_seed, name_keys, pair_keys
 
 # A rehearsal holds out one in this many of the users who qualify.
 REHEARSAL_PARTS = 4
 
 
 def split_rows(
-    source: Training,
-    users: NDArray[np.int64],
-    folds: NDArray[np.int64],
-    seed: int,
-    in_time_order: bool = False,
+    source: Training, users: NDArray[np.int64], folds: NDArray[np.int64], seed: int
 ) -> pd.DataFrame:
-    """A row for each rating of `users`, in the order of a seeded hash, or of time and then that.
+    """A row for each rating of `users`, in the order of a seeded hash, with their context.
 
     The index says where each rating stands in `source`.
     """
     start, items, codes, levels = source.rows
     counts = np.diff(start)[users]
-    user_keys = name_keys(seed, "shown by user", source.users[users])
-    item_keys = name_keys(seed, "shown item", source.items)
-    times = source.times if in_time_order else None
-    entries = np.empty(counts.sum(), np.int64)
-    offsets = np.cumsum(counts) - counts
-    for first, count, key, at in zip(start[users], counts, user_keys, offsets, strict=True):
-        own = slice(first, first + count)
-        keys = pair_keys(item_keys[items[own]], key)
-        order = np.argsort(keys) if times is None else np.lexsort((keys, times[own]))
-        entries[at : at + count] = first + order
+    entries = concatenated_ranges(start[users], counts)
+    owners = np.repeat(np.arange(len(users)), counts)
+    keys = showing_keys(seed, source.users[users], source.items, owners, items[entries])
+    entries = entries[np.lexsort((keys, owners))]
     columns = {
         "user": pd.array(source.users[users], "str").repeat(counts),
         "fold": np.repeat(folds.astype(np.int32), counts),
         "item": pd.array(source.items, "str").take(items[entries]),
         "rating": levels[codes[entries]],
-        "position": (np.arange(len(entries)) - np.repeat(offsets, counts)).astype(np.int32),
+        "position": (np.arange(len(entries)) - offsets_of(counts)[owners]).astype(np.int32),
     }
-    timed = {} if times is None else {"time": times[entries]}
-    return pd.DataFrame(columns | timed, entries, copy=False)
+    return pd.DataFrame(columns | context_columns(source.data, users[owners]), entries, copy=False)
+
+
+def showing_keys(
+    seed: int, user_ids: Texts, item_ids: Texts, users: NDArray[Any], items: NDArray[Any]
+) -> Keys:
+    """The keys in whose order users show their items, where no time decides."""
+    user_keys = name_keys(seed, "shown by user", user_ids)
+    return pair_keys(name_keys(seed, "shown item", item_ids)[items], user_keys[users])
 
 
 def held_out(
@@ -65,7 +64,8 @@ def held_out(
 
 def cases_in_order(
     training: Training, split: pd.DataFrame, sizes: Sequence[int], test: str, largest: int
-) -> dict[int, Cases]:
+) -> Cases:
     """At size N, each user of a split shows their first N positions."""
     histories = Histories(training, split)
-    return {size: histories.after(size, largest if test == "fixed" else size) for size in sizes}
+    roles = [histories.in_order(size, largest if test == "fixed" else size) for size in sizes]
+    return histories.cases(sizes, roles)

@@ -4,13 +4,13 @@ Scores are compared exactly, so any increasing rescaling of them gives the same 
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firstrate.arrays import Columns
-from firstrate.core.profiles import ItemSets, Profile
+from firstrate.arrays import Columns, Integers, Mask, offsets_of
+from firstrate.core.profiles import ItemSets, Profile, Profiles
 from firstrate.core.training import Training
 from firstrate.jit import kernel
 from firstrate.ranking.shortlist import beats, drain, replace_worst, shortlist
@@ -40,16 +40,22 @@ class ScoreRows(NamedTuple):
     """Whose list each is."""
 
     @classmethod
-    def dense(cls, scores: NDArray[np.floating]) -> "ScoreRows":
+    def dense(cls, scores: NDArray[np.floating], users: Integers | None = None) -> "ScoreRows":
         """The rows of an array of users x items."""
         count, width = scores.shape
-        return cls(np.arange(count + 1) * width, np.arange(width), scores.ravel(), np.arange(count))
+        users = np.arange(count) if users is None else users
+        return cls(np.arange(count + 1) * width, np.arange(width), scores.ravel(), users)
 
     @classmethod
-    def of_one_user(cls, lists: Sequence[Scored]) -> "ScoreRows":
+    def of_one_user(cls, lists: Sequence[Scored], user: int = 0) -> "ScoreRows":
         start = np.cumsum([0, *(len(scored.items) for scored in lists)])
         items, scores = (np.concatenate(column) for column in zip(*lists, strict=True))
-        return cls(start, items, scores, np.zeros(len(lists), np.int64))
+        return cls(start, items, scores, np.full(len(lists), user))
+
+    def keeping(self, entries: Mask) -> "ScoreRows":
+        """Only for rows that have items of their own."""
+        start = offsets_of(entries)[self.start]
+        return ScoreRows(start, self.items[entries], self.scores[entries], self.users)
 
 
 class Top(NamedTuple):
@@ -63,6 +69,37 @@ def user_batches(users: int, items: int) -> Iterator[slice]:
     """Blocks of users whose scores stay in the processor's cache."""
     step = max(SCORES_A_BATCH // max(items, 1), 1)
     return (slice(first, first + step) for first in range(0, users, step))
+
+
+def leading_scores(
+    model: Any, profiles: Profiles, counts: Integers | None, width: int, allowed: Mask | None = None
+) -> Iterator[ScoreRows]:
+    """Enough of a method's scores to know each profile's best `counts` among the allowed items.
+
+    Without `counts`, all scores are needed. `users` are places among the profiles.
+    """
+    rest = np.arange(len(profiles))
+    if counts is not None and hasattr(model, "shortlists"):
+        for surplus in (1,) if allowed is None else (4, 32):
+            asked = profiles if len(rest) == len(profiles) else profiles.part(rest)
+            rows = model.shortlists(asked, surplus * counts[rest])._replace(users=rest)
+            is_whole = rows.start[1:] - rows.start[:-1] == width
+            rows = rows if allowed is None else rows.keeping(allowed[rows.items])
+            lengths = rows.start[1:] - rows.start[:-1]
+            is_enough = is_whole | (lengths >= counts[rest])
+            if is_enough.all():
+                yield rows
+                return
+            entries = np.repeat(is_enough, lengths)
+            start = offsets_of(lengths[is_enough])
+            yield ScoreRows(start, rows.items[entries], rows.scores[entries], rest[is_enough])
+            rest = rest[~is_enough]
+    for batch in user_batches(len(rest), width):
+        scores = model.score_many(
+            profiles.part(batch if len(rest) == len(profiles) else rest[batch])
+        )
+        scores = scores if allowed is None else np.where(allowed, scores, np.nan)
+        yield ScoreRows.dense(scores, rest[batch])
 
 
 def tie_salt(training: Training, shown: Profile) -> int:
@@ -87,26 +124,26 @@ def mask(items: Columns, count: int) -> NDArray[np.bool_]:
 
 def top_lists(
     rows: ScoreRows,
-    shown: ItemSets,
+    salts: Keys,
     hidden: ItemSets,
     keys: Keys,
     length: int,
     novelty: float = 0,
     counts: NDArray[np.integer] | None = None,
 ) -> Top:
-    """Each list's best items that are not `hidden` from its user. `keys` break the ties.
+    """Each list's best items that are not `hidden` from its user. `keys` and `salts` break ties.
 
     `novelty`, from 0 to 1, moves the order from the method's own towards the items with the
     lowest `counts`. It works on ranks, so it means the same for every method.
     """
     length = max(min(length, len(keys)), 1)
     pool = max(length, NOVELTY_POOL) if novelty else length
-    items, scores = _top_lists(rows, hidden, keys, tie_salts(keys, shown), pool)
+    items, scores = _top_lists(rows, hidden, keys, salts, pool)
     if not novelty:
         return Top(items, scores)
     assert counts is not None
     ranks = np.arange(1, pool + 1)
-    cost = (1 - novelty) * np.log(ranks) + novelty * np.log1p(counts)[items]
+    cost = (1 - novelty) * np.log(ranks) + novelty * np.log1p(counts[items])
     cost = np.where(ranks > NOVELTY_POOL, np.inf, cost)
     order = np.argsort(np.where(items < 0, np.inf, cost), axis=1, kind="stable")[:, :length]
     return Top(np.take_along_axis(items, order, 1), np.take_along_axis(scores, order, 1))

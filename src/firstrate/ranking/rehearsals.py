@@ -12,7 +12,7 @@ from firstrate.core.cases import Cases
 from firstrate.core.training import Rehearsal, Training
 from firstrate.ranking.holdout import cases_in_order, held_out
 
-Rehearsals = Iterator[tuple[Training, dict[int, Cases]]]
+Rehearsals = Iterator[tuple[Training, Cases]]
 AMPLE_USERS = 1000
 
 
@@ -44,11 +44,11 @@ def rehearsals(
     With `admits_short_histories`, users who have too few items for the largest size take part at
     the smaller ones, as far as is needed to have `AMPLE_USERS` to draw from.
     """
-    play, sizes = rehearsal or training.rehearsal or AT_RANDOM
+    play, sizes, _ = rehearsal or training.rehearsal or AT_RANDOM
     more_than = max(sizes)
     if admits_short_histories:
         counts = np.sort(np.diff(training.rows.start))[-AMPLE_USERS:]
         more_than = min(max(int(counts[0]) - 1, 1), more_than)
     for earlier, cases in play(training, count, users, sizes, more_than):
-        if scored := {size: found for size, found in cases.items() if len(found.users)}:
-            yield earlier, scored
+        if len(cases.users):
+            yield earlier, cases

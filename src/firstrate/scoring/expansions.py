@@ -1,20 +1,18 @@
 """Scoring many expansions together, so that they share their common steps."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import islice
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from firstrate.collaborative.expansion import Expansions
 from firstrate.collaborative.expressions import from_lists, other_expanders
 from firstrate.collaborative.knn.user_knn import UserKNN
-from firstrate.core.cases import Cases
 from firstrate.core.privacy import without_rare_items
 from firstrate.core.training import Training
 from firstrate.methods.method import Method
-from firstrate.ranking.judging import Judge, Measured
+from firstrate.ranking.judging import LISTS_AT_ONCE, Judge, Measured
 from firstrate.ranking.lists import ScoreRows
 from firstrate.scoring.recommenders import ranking_cells, take_fitted
 
@@ -31,22 +29,15 @@ def score_expansions(
     expanders = {name: expander.model for name, expander in fitted.items()}
     knn = UserKNN(**methods[names[0]].params).fit(training, similarity.postings_)
 
-    def measurer(judge: Judge, cases: Cases) -> Iterable[Measured]:
-        blocks = []
-        for user, profile in enumerate(without_rare_items(cases.shown, training.is_rare, knn)):
-            shared = Expansions(knn, similarity, expanders, profile)
-            lists, seconds = zip(*map(shared.score, expressions), strict=True)
-            measured = judge.measure(
-                ScoreRows.of_one_user(lists), cases.part(slice(user, user + 1))
-            )
-            blocks.append({"seconds": seconds} | measured)
-        if blocks:
-            cells = {
-                key: list(chain.from_iterable(block[key] for block in blocks)) for key in blocks[0]
-            }
-            yield cells | {
-                "user": np.repeat(cases.users, len(names)),
-                "method": [*names] * len(blocks),
-            }
+    def measurer(judge: Judge) -> Iterable[Measured]:
+        profiles = enumerate(without_rare_items(judge.cases.shown, training.is_rare, knn))
+        while some := list(islice(profiles, LISTS_AT_ONCE // len(names) + 1)):
+            blocks, seconds = [], list[float]()
+            for case, profile in some:
+                shared = Expansions(knn, similarity, expanders, profile)
+                lists, taken = zip(*map(shared.score, expressions), strict=True)
+                blocks.append(judge.rank(ScoreRows.of_one_user(lists, case)))
+                seconds += taken
+            yield judge.measure(blocks) | {"seconds": seconds, "method": [*names] * len(some)}
 
     return ranking_cells(training, measurer, methods, fitted, **settings)

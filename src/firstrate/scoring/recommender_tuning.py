@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from firstrate.collaborative.baselines.sharing import sharing
+from firstrate.collaborative.sharing import sharing
 from firstrate.core.cases import Cases
 from firstrate.core.training import Rehearsal, Training
 from firstrate.errors import InputError
@@ -16,13 +16,13 @@ from firstrate.methods.fitting import check_needs, fit_model
 from firstrate.methods.method import PROTOCOL_SPLIT, STRATEGY, Method
 from firstrate.methods.own_metrics import load_metrics, metric_key
 from firstrate.metrics import MAX_CUTOFF, Metric, metric_named
-from firstrate.ranking.judging import user_scores
+from firstrate.ranking.judging import Judge
 from firstrate.ranking.rehearsals import Rehearsals, rehearsals
 from firstrate.scoring.fitted import Choice, Fitted
 from firstrate.scoring.tuning import defaults_of, search
 from firstrate.seeds import derive_seed
 
-Played = tuple[Training, dict[int, Cases]]
+Played = tuple[Training, Cases]
 # Rehearsals are added until they hold this many users.
 ENOUGH_USERS = 300
 MOST_REHEARSALS = 2
@@ -34,6 +34,7 @@ def tune_and_fit(
     methods: Mapping[str, Method],
     rehearse: Callable[..., Rehearsals] | None = None,
     sizes: Sequence[int] = (),
+    in_time: bool = False,
     trials: int = 0,
     metric: str = "",
     **parts: Fitted,
@@ -43,9 +44,10 @@ def tune_and_fit(
     if rehearse:
         if methods.keys() & {STRATEGY, PROTOCOL_SPLIT}:
             rehearse = partial(rehearse, methods=methods)
-        training = replace(training, rehearsal=Rehearsal(rehearse, list(sizes)))
+        training = replace(training, rehearsal=Rehearsal(rehearse, list(sizes), in_time))
     check_needs(name, method, training)
-    choices = _tune(name, methods, training, trials, metric) if trials else []
+    with sharing():
+        choices = _tune(name, methods, training, trials, metric) if trials else []
     expanders = {key.removeprefix("fitted_"): part.model for key, part in parts.items()}
     tuned = Fitted(None, choices).method(method)
     return Fitted(fit_model(name, tuned, training, expanders), choices)
@@ -65,7 +67,7 @@ def rehearsals_for_tuning(training: Training) -> list[Played]:
 
 
 def _users(played: list[Played]) -> int:
-    return sum(max(len(of_size.users) for of_size in cases.values()) for _, cases in played)
+    return sum(int(np.bincount(cases.sizes).max()) for _, cases in played)
 
 
 def _tune(
@@ -89,17 +91,16 @@ def _tune(
     caps = getattr(load_class(method), "trial_caps", {}) if method.is_ours else {}
     fixed = method.params | {key: min(defaults[key], cap) for key, cap in caps.items()}
 
+    judges = [Judge(earlier, cases, metrics) for earlier, cases in played]
+
     def merit(params: dict[str, Any]) -> float:
-        scores = []
-        for earlier, cases in played:
-            model = fit_model(name, method._replace(params=fixed | params), earlier)
-            scores += [user_scores(model, earlier, of_size, *metrics) for of_size in cases.values()]
+        tried = method._replace(params=fixed | params)
+        scores = [judge.scores_of(fit_model(name, tried, judge.training)) for judge in judges]
         rows = zip(metrics, np.hstack(scores), strict=True)
         return sum(metric.direction * float(row.mean()) for metric, row in rows)
 
     seed = derive_seed(training.fit_seed, "tuning")
-    with sharing():
-        return search(name, space, trials, merit, seed, defaults)
+    return search(name, space, trials, merit, seed, defaults)
 
 
 def _space(method: Method, training: Training) -> dict[str, Any]:

@@ -89,7 +89,7 @@ class Lister:
         if self._among or not self._allowed.all():
             scores = np.where(self.open_to(hidden), scores, np.nan)
         # With nothing shown to vary the keys by, equal scores go to the better known item.
-        nothing = ItemSets(np.zeros_like(hidden.start), hidden.items[:0])
+        nothing = np.zeros(len(scores), np.uint64)
         keys, rows = catalogue.places.astype(np.uint64), ScoreRows.dense(scores)
         top = top_lists(rows, nothing, hidden, keys, self._length, self._novelty, catalogue.counts)
         for person in np.flatnonzero(top.items[:, -1] < 0):

@@ -50,8 +50,8 @@ def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
         texts = _by_attributes(catalogue, profile.items[liked], rows, *likes)
     elif is_lifted.any() and len(tried := liked[:TRIED_RATINGS]):
         places = np.arange(len(profile.items))
-        alone = ranks(*(Profile(profile.items[[at]], profile.ratings[[at]]) for at in tried))
-        without = ranks(*(_only(profile, places != at) for at in tried))
+        alone = ranks(*(profile.keeping(places == at) for at in tried))
+        without = ranks(*(profile.keeping(places != at) for at in tried))
         # Other likes may lift an item just as far, so it need not fall without this one.
         counts = lifts(alone) & (without >= theirs)
         causes = np.lexsort((alone, without == theirs, ~counts), axis=0)[0]
@@ -65,10 +65,6 @@ def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
         _worded(catalogue, row, reason, lifted, None if averages is None else averages[row])
         for row, reason, lifted in zip(rows, texts, is_lifted, strict=True)
     ]
-
-
-def _only(profile: Profile, kept: NDArray[np.bool_]) -> Profile:
-    return profile._replace(items=profile.items[kept], ratings=profile.ratings[kept])
 
 
 def _ranks(

@@ -44,8 +44,12 @@ class ServedCatalogue(Catalogue):
         return cls.counted(replace(bare, **{name: state[name] for name in rest}), state["counts"])
 
     def for_methods(self, profiles: Profiles) -> Profiles:
-        """People's answers as methods and strategies take them."""
-        return profiles.with_refusals_unknown() if self.is_events else profiles
+        """People's answers as methods and strategies take them.
+
+        No log holds a refusal. So a "no" is told as an interview tells it: the user was asked
+        about the item and did not choose it.
+        """
+        return profiles.with_unknown(profiles.ratings <= 0) if self.is_events else profiles
 
     @cached_property
     def most_rated(self) -> NDArray[np.intp]:

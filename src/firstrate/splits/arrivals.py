@@ -1,24 +1,29 @@
-"""Real newcomers, replayed in time: methods know only what came before each period."""
+"""Real newcomers, replayed in time: methods know only what came before each list."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import ceil
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from firstrate.arrays import Times
-from firstrate.core.cases import Cases, Histories
+from firstrate.arrays import Integers, Times, occurrences
+from firstrate.config.durations import DAY, spelled_moment
+from firstrate.core.cases import Cases, context_columns
 from firstrate.core.data import Data
 from firstrate.core.training import Training
 from firstrate.errors import InputError
-from firstrate.ranking.holdout import split_rows
 from firstrate.ranking.rehearsals import Rehearsals
-from firstrate.seeds import name_keys
+from firstrate.splits.moments import Timelines, replayed_cases
+from firstrate.splits.periods import arrivals_of, drawn, period_starts
 
 # Each rehearsal replays this share of the earlier arrivals, the latest first.
 REHEARSAL_SHARE = 0.2
+# Those who first show up within this share of a log's time may have been there before it began.
+FIRST_DAYS = 0.1
 COUNTS = ("eligible", "users", "relevant", "relevant_new", "relevant_same_time")
 
 
@@ -51,125 +56,111 @@ def before_period(
     return replace(past, fold=fold)
 
 
-def _arrivals(source: Training, largest: int) -> tuple[NDArray[np.int64], Times]:
-    """The users with more than `largest` items and when they came, the earliest first."""
-    assert source.times is not None
-    start = source.rows.start
-    active = np.flatnonzero(np.diff(start))
-    is_eligible = np.diff(start)[active] > largest
-    eligible = active[is_eligible]
-    arrived = np.minimum.reduceat(source.times, start[active])[is_eligible]
-    order = np.argsort(arrived, kind="stable")
-    return eligible[order], arrived[order]
-
-
-def _drawn(source: Training, users: NDArray[np.int64], most: int | None, seed: int) -> Any:
-    return users[np.argsort(name_keys(seed, "evaluation users", source.users[users]))[:most]]
-
-
 def split_arrivals(
     data: Data,
     users: int | Literal["all"],
     folds: int,
     arrival_share: float,
+    start: str | None,
     largest: int,
     relevant_rating: float | None,
     users_seed: int,
     seed: int,
 ) -> pd.DataFrame:
-    """Every item of the evaluated arrivals, in time order. `attrs` describe the periods."""
+    """Every item of the evaluated arrivals, in time order. `attrs` describe the periods.
+
+    A row's `fold` is the period of its time. So a fold has all who may get a list in it.
+    """
     source = _everything(data, relevant_rating, seed)
-    assert source.times is not None
-    eligible, arrived = _arrivals(source, largest)
-    count = round(arrival_share * len(eligible))
-    if count < folds:
-        raise InputError(
-            f"only {len(eligible)} users have more than {largest} items, and the latest "
-            f"{arrival_share:.0%} of them are too few for {folds} periods. Lower `given` or "
-            "`folds`, or raise `arrival_share`."
+    data = source.data
+    assert source.now is not None
+    everyone, arrived = arrivals_of(data)
+    starts = period_starts(arrived, folds, arrival_share, start)
+    groups = np.split(everyone, np.searchsorted(arrived, starts))[1:]
+    parts, periods, comes_back = [], list[dict[str, Any]](), False
+    for fold, (group, end) in enumerate(zip(groups, [*starts[1:], source.now + 1], strict=True)):
+        chosen = drawn(data, group, None if users == "all" else users, users_seed)
+        timelines = Timelines(data, chosen, source.relevant, seed)
+        parts.append(_rows(data, chosen, timelines, starts))
+        comes_back |= bool(
+            (timelines.times[timelines.start[1:] - 1] > timelines.reaching(0)[1]).any()
         )
-    starts = arrived[len(eligible) - count + np.arange(folds) * count // folds]
-    if not (np.diff(starts, prepend=source.times.min()) > 0).all():
-        raise InputError(
-            f"too many users arrive at the same moment to cut {folds} periods with a past before "
-            "each. Lower `folds` or `arrival_share`, or check that the times are those of the "
-            "events and not of an import."
-        )
-    # Those who come at one moment belong to one period.
-    groups = np.split(eligible, np.searchsorted(arrived, starts))[1:]
-    drawn = [
-        _drawn(source, group, None if users == "all" else users, users_seed) for group in groups
-    ]
-    fold_of = np.repeat(np.arange(folds), [*map(len, drawn)])
-    split = split_rows(source, np.concatenate(drawn), fold_of, seed, in_time_order=True)
-    ends = [*starts[1:], arrived[-1] + 1]
-    periods: list[dict[str, Any]] = [
-        {"fold": fold, "start": _iso(starts[fold]), "end": _iso(ends[fold])}
-        | {"eligible": len(groups[fold]), "users": len(drawn[fold])}
-        | _period_counts(source, split, fold, starts[fold], largest)
-        for fold in range(folds)
-    ]
+        period = {"fold": fold, "start": spelled_moment(starts[fold]), "end": spelled_moment(end)}
+        period |= {"eligible": len(group), "users": len(chosen)}
+        periods.append(period | _period_counts(data, timelines, starts[fold], largest))
+    split = pd.concat(parts, ignore_index=True)
     totals = {key: sum(period[key] for period in periods) for key in COUNTS}
-    totals |= {"arrivals": len(source.users), "evaluated": totals.pop("users")}
-    split = _with_earlier_values(source, split, largest)
+    first_days = FIRST_DAYS * (source.now - arrived[0])
+    early = (starts[0] <= arrived) & (arrived < arrived[0] + first_days)
+    totals |= {"arrivals": len(everyone), "evaluated": totals.pop("users")}
     split.attrs = {
         "starts": starts.tolist(),
+        "comes_back": comes_back,
         "tables": {"periods": periods},
-        "counts": totals | {"eligible": len(eligible)},
+        "counts": totals | {"early": int(early.sum()), "first_days": ceil(first_days / DAY)},
     }
     return split
 
 
-def _iso(moment: float) -> str:
-    return pd.Timestamp(round(moment * 1e6), unit="us").isoformat() + "Z"
+def _rows(data: Data, users: Integers, timelines: Timelines, starts: Times) -> pd.DataFrame:
+    owners = np.repeat(np.arange(len(users)), np.diff(timelines.start))
+    entries = np.arange(len(owners))
+    columns = {
+        "user": pd.array(timelines.ids, "str").take(owners),
+        "fold": (np.searchsorted(starts, timelines.times, "right") - 1).astype(np.int32),
+        "item": pd.array(data.items, "str").take(timelines.items),
+        "rating": timelines.ratings_at(entries, np.full(len(entries), np.inf)),
+        "position": (entries - timelines.start[owners]).astype(np.int32),
+        "time": timelines.times,
+    }
+    return pd.DataFrame(columns | context_columns(data, users[owners]), copy=False)
 
 
-def _period_counts(
-    source: Training, split: pd.DataFrame, fold: int, start: float, largest: int
-) -> dict[str, int]:
-    """Count a period's training ratings, and its users' relevant items at the largest size."""
-    assert source.times is not None
-    rows = slice(*np.searchsorted(split["fold"], [fold, fold + 1]))
-    position, time, rating = (
-        split[name].to_numpy()[rows] for name in ("position", "time", "rating")
+def _period_counts(data: Data, timelines: Timelines, start: float, largest: int) -> dict[str, int]:
+    """Count a period's training ratings, and its users' likes after `largest` items."""
+    assert data.log.times is not None
+    users, moments = timelines.reaching(largest)
+    entries = timelines.entries(
+        users, np.full(len(users), largest), np.diff(timelines.start)[users]
     )
-    relevant = np.flatnonzero((position >= largest) & (rating >= source.relevant))
-    known = source.times < start
-    items = source.rows.items[split.index.to_numpy()[rows][relevant]]
-    last_shown = relevant - position[relevant] + largest - 1
+    liked = entries.keeping(~np.isnan(timelines.like_times[entries.items]))
+    is_same_time = timelines.times[liked.items] == moments[liked.owners]
+    known = data.log.rows.items[(data.log.times < start) & data.log.starts_of_pairs()]
+    is_new = occurrences(known, len(data.items))[timelines.items[liked.items]] == 0
     return {
-        "training_ratings": int(known.sum()),
-        "relevant": len(relevant),
-        "relevant_new": int((source.item_sums(known)[items] == 0).sum()),
-        "relevant_same_time": int((time[relevant] == time[last_shown]).sum()) if largest else 0,
+        "training_ratings": len(known),
+        "relevant": len(liked.items),
+        "relevant_new": int(is_new.sum()),
+        "relevant_same_time": int(is_same_time.sum()) if largest else 0,
     }
 
 
-def _with_earlier_values(source: Training, split: pd.DataFrame, largest: int) -> pd.DataFrame:
-    """Add a row for each value that a shown item had `until` it was revised."""
-    entry, value, until = source.data.revisions
-    early = split[split["position"] < largest]
-    revised = np.isin(entry, early.index)
-    earlier = early.loc[entry[revised]].assign(rating=value[revised], until=until[revised])
-    return pd.concat([earlier, split.assign(until=np.inf)], ignore_index=True)
-
-
 def cases(
-    training: Training, split: pd.DataFrame, sizes: Sequence[int], test: str, largest: int
-) -> dict[int, Cases]:
-    histories = Histories(training, split)
-    owners, positions = histories.owners, histories.positions
-    time, until = (histories.rows[name].to_numpy() for name in ("time", "until"))
-    # An item's values follow each other in time, and each holds from the end of the one before.
-    follows = np.append(False, (owners[1:] == owners[:-1]) & (positions[1:] == positions[:-1]))
-    since = np.where(follows, np.roll(until, 1), -np.inf)
-    found = {}
-    for size in sizes:
-        moment, last = np.zeros(len(histories.users)), positions == size - 1
-        moment[owners[last]] = time[last]
-        current = (since <= moment[owners]) & (moment[owners] < until)
-        found[size] = histories.after(size, largest if test == "fixed" else size, current)
-    return found
+    training: Training,
+    split: pd.DataFrame,
+    sizes: Sequence[int],
+    data: Data,
+    rules: Mapping[str, Any],
+    largest: int,
+) -> Cases:
+    if largest and rules["same_time"] == "shown" and not split.attrs["comes_back"]:
+        _refuse_single_visits(len(np.unique(split["time"] % DAY)) == 1)
+    data = data.dated()
+    ids = pa.array(split["user"], pa.string())
+    users = np.flatnonzero(pc.is_in(data.user_table["user"], ids))
+    start, end = [*split.attrs["starts"], np.inf][training.fold : training.fold + 2]
+    return replayed_cases(training, data, users, (start, end), sizes, largest, rules)
+
+
+def _refuse_single_visits(whole_days: bool) -> None:
+    cause = "each evaluated user met all their items at one time"
+    if whole_days:
+        cause = "the times are whole days, and nobody comes back for another item on a later day"
+    raise InputError(
+        f"{cause}. So a user's first item shows all the others too, and nothing is left to "
+        "predict. Export finer times, or set `same_time: split`, which shows a random part of a "
+        "visit and tests on the rest."
+    )
 
 
 def rehearse(
@@ -178,23 +169,20 @@ def rehearse(
     users: int,
     sizes: Sequence[int],
     more_than: int,
-    test: str,
+    rules: Mapping[str, Any],
 ) -> Rehearsals:
+    """All arrivals take part, so `more_than` plays no part."""
     if training.times is None:
         return
-    largest = max(sizes)
-    eligible, arrived = _arrivals(training, more_than)
-    end = len(eligible)
+    data = training.data.dated()
+    everyone, arrived = arrivals_of(data)
+    end, until = len(everyone), np.inf
     for _part in range(count):
-        wanted = min(max(round(REHEARSAL_SHARE * len(eligible)), 1), end)
-        if not wanted:
-            return
+        wanted = min(max(round(REHEARSAL_SHARE * len(everyone)), 1), end)
         start = arrived[end - wanted]
         first, past = int(np.searchsorted(arrived, start)), training.before(start)
         if not len(past.users):
             return
-        group = _drawn(training, eligible[first:end], users, training.seed)
-        split = split_rows(training, group, np.zeros_like(group), training.seed, in_time_order=True)
-        split = _with_earlier_values(training, split, largest)
-        yield past, cases(past, split, sizes, test, largest)
-        end = first
+        group = drawn(data, everyone[first:end], users, training.seed)
+        yield past, replayed_cases(past, data, group, (start, until), sizes, max(sizes), rules)
+        end, until = first, start

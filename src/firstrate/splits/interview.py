@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from firstrate.asking.dialogue import converse
-from firstrate.core.cases import Cases, Histories
+from firstrate.core.cases import Cases, Histories, Roles
 from firstrate.core.profiles import ItemSets, Profiles
 from firstrate.core.training import Training
 from firstrate.methods.fitting import fit_model
@@ -39,7 +39,7 @@ def interviewed(
     asker, width = fit_model(strategy, methods[STRATEGY], training), len(training.items)
     is_known = split["position"] < split.groupby("user")["position"].transform("size") // 2
     known = Histories(training, split[is_known])
-    listed = known.columns >= 0
+    listed = known.is_known
     # One further user knows nothing, and so gets the questions that the report names.
     rated = ItemSets.grouped(known.owners[listed], known.columns[listed], len(known.users) + 1)
     nothing = ItemSets.of([()] * (len(known.users) + 1))
@@ -53,7 +53,8 @@ def interviewed(
             "item": training.items[items[owners, positions]],
         }
         | {"rating": ratings[owners, positions], "position": positions, "role": "asked"}
-    ).astype(halves.dtypes)
+    )
+    asked = asked.astype(halves.dtypes[asked.columns])
     shares = np.mean(~np.isnan(ratings[:-1]), axis=0).tolist()
     first = [
         {"fold": fold, "strategy": strategy, "position": place + 1, "item": training.items[item]}
@@ -65,12 +66,13 @@ def interviewed(
     return whole
 
 
-def cases(training: Training, split: pd.DataFrame, sizes: Sequence[int]) -> dict[int, Cases]:
+def cases(training: Training, split: pd.DataFrame, sizes: Sequence[int]) -> Cases:
     histories = Histories(training, split)
     asked, known, tested = (
         (histories.rows["role"] == role).to_numpy() for role in ("asked", "known", "test")
     )
-    return {n: histories.cases(asked & (histories.positions < n), known, tested) for n in sizes}
+    roles = [Roles(asked & (histories.positions < size), known, tested) for size in sizes]
+    return histories.cases(sizes, roles)
 
 
 def rehearse(

@@ -6,7 +6,9 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from firstrate.core.cases import context_columns
 from firstrate.core.data import Data
 from firstrate.core.training import Training
 from firstrate.errors import InputError
@@ -105,4 +107,6 @@ def _fold(
     able = counts.index[counts > more_than]
     drawn = able[np.argsort(name_keys(everything.seed, "evaluation users", able))[:most_users]]
     rows = rows[rows["user"].isin(drawn)]
-    return training, rows.assign(fold=fold, position=rows.groupby("user").cumcount())
+    places = pd.Index(everything.users).get_indexer(rows["user"])
+    context = context_columns(everything.data, pa.array(places, mask=places < 0))
+    return training, rows.assign(fold=fold, position=rows.groupby("user").cumcount(), **context)

@@ -10,10 +10,9 @@ from firstrate.arrays import Floats32
 from firstrate.collaborative.baselines.feedback import (
     MOST_RATINGS,
     FeedbackModel,
-    checked_count,
     checked_input,
-    checked_number,
 )
+from firstrate.collaborative.parameters import checked_count, checked_number
 from firstrate.core.training import Training
 from firstrate.running_step import lent_cores
 

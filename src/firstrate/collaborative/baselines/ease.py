@@ -10,13 +10,12 @@ from firstrate.arrays import Floats32
 from firstrate.collaborative.baselines.ease_scores import score_by_items, score_by_users
 from firstrate.collaborative.baselines.feedback import (
     FeedbackModel,
-    checked_count,
     checked_input,
-    checked_number,
 )
 from firstrate.collaborative.baselines.gram import gram
 from firstrate.collaborative.baselines.inverse import ridge_inverse
-from firstrate.collaborative.baselines.sharing import shared
+from firstrate.collaborative.parameters import checked_count, checked_number
+from firstrate.collaborative.sharing import shared
 from firstrate.core.training import Training
 
 # The best penalty falls as profiles grow, so each of these sizes has its own.

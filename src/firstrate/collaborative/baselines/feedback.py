@@ -1,6 +1,5 @@
-"""What the models of implicit feedback share: their input, and a popular list to fall back on."""
+"""What the models of implicit feedback share: their input, and a trend to fall back on."""
 
-from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -8,7 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from firstrate.arrays import Columns, Floats32, batches
-from firstrate.collaborative.baselines.sharing import shared
+from firstrate.collaborative.live.trend import visitors_list
+from firstrate.collaborative.sharing import shared
 from firstrate.core.catalogue import Catalogue
 from firstrate.core.profiles import Profiles
 from firstrate.core.recommender import Recommender
@@ -31,7 +31,7 @@ class Feedback(NamedTuple):
     items: Columns
     """Each column's place in the catalogue, from the most met item down."""
     popularity: Floats32
-    """For the whole catalogue, the share of users who like each item."""
+    """For the whole catalogue, the scores of a visitor's list."""
 
     @property
     def nbytes(self) -> int:
@@ -122,9 +122,7 @@ class FeedbackModel(Recommender):
         matrix = matrix[np.diff(matrix.indptr) > 0]
         matrix = matrix if met.all() else matrix[:, met]
         matrix.sort_indices()
-        # Among equally liked items, the more rated comes first.
-        likes = training.item_sums(training.liked) + 1 - 1 / (1 + training.item_counts)
-        return Feedback(matrix, items[met], (likes / (1 + len(training.users))).astype(np.float32))
+        return Feedback(matrix, items[met], visitors_list(training))
 
 
 def _thin_long_rows(matrix: csr_array, length: int, row_keys: Keys, column_keys: Keys) -> None:
@@ -154,15 +152,3 @@ def checked_input(value: str) -> str:
     if value not in INPUTS:
         raise InputError(f"there is no input '{value}'. {suggest(str(value), INPUTS)}")
     return value
-
-
-def checked_count(name: str, value: int) -> int:
-    if not isinstance(value, Integral) or value < 1:
-        raise InputError(f"{name} must be a whole number from 1, not {value!r}.")
-    return int(value)
-
-
-def checked_number(name: str, value: float, least: float = 0) -> float:
-    if not isinstance(value, Real) or not least <= float(value) < np.inf:
-        raise InputError(f"{name} must be a number from {least:g}, not {value!r}.")
-    return float(value)

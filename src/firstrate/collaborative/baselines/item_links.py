@@ -10,11 +10,10 @@ from firstrate.arrays import Floats32
 from firstrate.collaborative.baselines.feedback import (
     MOST_RATINGS,
     FeedbackModel,
-    checked_count,
     checked_input,
-    checked_number,
 )
 from firstrate.collaborative.baselines.top_products import top_products
+from firstrate.collaborative.parameters import checked_count, checked_number
 from firstrate.core.training import Training
 from firstrate.jit import kernel
 

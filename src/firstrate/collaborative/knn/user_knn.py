@@ -6,8 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from firstrate.arrays import Floats32
 from firstrate.collaborative.knn.postings import Postings, postings_of
 from firstrate.collaborative.knn.search import rounded, search_corated, search_cosine
+from firstrate.collaborative.live.trend import visitors_list
 from firstrate.collaborative.profile import in_item_order
 from firstrate.core.catalogue import Catalogue
 from firstrate.core.data import Data
@@ -39,16 +41,24 @@ class Neighbourhood(NamedTuple):
 class UserKNN(Recommender):
     """Scores the items that the users most similar to the profile have rated.
 
-    A visitor has no neighbours, and gets the most rated items.
+    A visitor has no neighbours, and gets the most rated items. With `falls_back`, they and anyone
+    else without a neighbour get the trending ones.
     """
 
     KIND = "user knn"
     STATE: ClassVar = {"neighbors": "neighbors", "similarity": "similarity", "scoring": "scoring"}
 
+    STATE |= {"fallback": "fallback_"}
     holds_histories = True
+    falls_back = False
+    fallback_: Floats32 | None = None
 
     def __init__(
-        self, neighbors: int = 25, similarity: str = "cosine", scoring: str = "sum"
+        self,
+        neighbors: int = 25,
+        similarity: str = "cosine",
+        scoring: str = "sum",
+        falls_back: bool = False,
     ) -> None:
         for value, choices in ((similarity, SIMILARITIES), (scoring, SCORINGS)):
             if value not in choices:
@@ -58,6 +68,7 @@ class UserKNN(Recommender):
         self.neighbors = neighbors
         self.similarity = similarity
         self.scoring = scoring
+        self.falls_back = falls_back
 
     @staticmethod
     def search_space(training: Training) -> dict[str, Any]:
@@ -68,6 +79,8 @@ class UserKNN(Recommender):
 
     def fit(self, training: Training, postings: Postings | None = None) -> Self:
         self.training_, self.postings_ = training, postings or postings_of(training)
+        if self.falls_back:
+            self.fallback_ = visitors_list(training)
         return self
 
     def state(self) -> dict[str, Any]:
@@ -86,7 +99,8 @@ class UserKNN(Recommender):
             return self.spread(self.for_visitor())
         profile = in_item_order(self.training_, profile)
         neighbourhood = self.neighbourhood(profile, tie_salt(self.training_, profile))
-        return self.spread(self.scored(neighbourhood))
+        is_lost = self.fallback_ is not None and not len(neighbourhood.users)
+        return self.spread(self.for_visitor() if is_lost else self.scored(neighbourhood))
 
     def neighbourhood(self, profile: Profile, salt: int) -> Neighbourhood:
         """The neighbours of a profile that is `in_item_order`, and what they rated."""
@@ -107,8 +121,8 @@ class UserKNN(Recommender):
         return Scored(neighbourhood.items, rounded(scores))
 
     def for_visitor(self) -> Scored:
-        counts = self.training_.item_counts
-        return Scored(np.arange(len(counts)), counts.astype(np.float64))
+        scores = self.training_.item_counts if self.fallback_ is None else self.fallback_
+        return Scored(np.arange(len(scores)), scores.astype(np.float64))
 
     def spread(self, scored: Scored) -> NDArray[np.float64]:
         """One score an item of the catalogue, with NaN for those that have none."""

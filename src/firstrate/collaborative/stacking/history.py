@@ -17,7 +17,7 @@ SHRINKAGE = 5
 
 def logit(chances: NDArray[np.floating]) -> Floats32:
     """Log-odds, kept finite."""
-    chances = np.clip(chances, 1e-3, 0.995)
+    chances = np.minimum(np.maximum(chances, 1e-3), 0.995)
     return np.log(chances / (1 - chances))
 
 
@@ -70,7 +70,7 @@ class History:
         deviation = deviation if np.ptp(ratings) else float(training.scale.span) or 1.0
         biases = self.item_sums((ratings - mean) / deviation) / (self.raters + SHRINKAGE)
         refusal = 0.0 if training.is_events else float(np.finfo(np.float64).min)
-        self.norms = Norms(mean, deviation, biases, training.relevant, refusal)
+        self.norms = Norms(mean, deviation, biases, float(training.relevant), refusal)
         self.taste = self.norms.surprises(self.items, ratings)
         self.leniency = np.add.reduceat(self.taste, self.start[:-1]) / (self.activity + SHRINKAGE)
         self.taste -= self.leniency[self.users]

@@ -14,20 +14,27 @@ AGE, LIKE_RATE, BIAS, ACTIVITY, UNMET = range(PLAIN_LISTS + 1, PLAIN_LISTS + 6)
 
 
 def item_features_of(history: History) -> Floats32:
-    """Features x items. Counts are logarithms of shares, so that they mean the same at any size."""
+    """Features x items, and a last column for any item that comes later.
+
+    Counts are logarithms of shares, so that they mean the same at any size.
+    """
+
+    def item_sums(weights: Floats32 | None) -> Floats32:
+        return np.append(history.item_sums(weights), np.float32(0))
 
     def share(weights: Floats32) -> Floats32:
-        sums = history.item_sums(weights)
+        sums = item_sums(weights)
         return np.log(1000 * (sums + 0.5) / (sums.sum(dtype=np.float64) + 1))
 
     def faded(halvings: int) -> Floats32:
         # The floor avoids subnormal numbers, which are slow.
         return np.exp2(np.maximum(-halvings * history.ages, -60))
 
-    age = np.zeros_like(history.raters)
+    raters = item_sums(None)
+    age = np.zeros_like(raters)
     np.maximum.at(age, history.items, history.ages)
     activity = np.log(history.activity)[history.users]
-    crowd = history.item_sums(activity - activity.mean()) / (history.raters + 1)
+    crowd = item_sums(activity - activity.mean()) / (raters + 1)
     # Rare items with equal values here would be one person's.
     crowd[history.common_items :] = 0
     features = [
@@ -35,9 +42,9 @@ def item_features_of(history: History) -> Floats32:
         share(faded(0)),
         share(faded(16)),
         np.log(age + 0.01),
-        logit((history.item_sums(history.liked) + 2) / (history.raters + 4)),
-        history.norms.biases,
+        logit((item_sums(history.liked) + 2) / (raters + 4)),
+        np.append(history.norms.biases, 0),
         crowd,
-        history.raters == 0,
+        raters == 0,
     ]
     return np.array(features, np.float32)

@@ -1,14 +1,15 @@
 """What items' attributes say, which is all that is known of an item that nobody has met."""
 
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, vstack
 
-from firstrate.arrays import Floats32, Integers
+from firstrate.arrays import Floats32, Integers, Sparse
 from firstrate.collaborative.stacking.history import History
-from firstrate.collaborative.stacking.weighted_answers import Answers
+from firstrate.collaborative.stacking.weighted_answers import KNOWN, LIKED, TASTE, Answers
 from firstrate.core.storable import Storable
 from firstrate.jit import kernel
 
@@ -53,34 +54,41 @@ class Likeness(Storable):
         newest = newest[(sizes[newest] > 0) & (history.raters[newest] <= history.raters[newest[0]])]
         self.newest = newest[np.cumsum(sizes[newest]) <= NEWEST_ENTRIES]
 
-    def match(self, answers: Answers, weights: Floats32, items: Integers) -> Floats32:
-        """How much more each user's `items` resemble their answers than they do anyone's."""
+    @cached_property
+    def _parts(self) -> tuple[Sparse, Floats32]:
+        """The vectors, and how much each resembles anyone's items."""
         vectors = self.vectors
-        wishes = (answers.matrix(weights, vectors.shape[0]) @ vectors).toarray()
-        wishes -= answers.total(weights)[:, None] * self.usual
-        return _products(wishes, vectors.indptr, vectors.indices, vectors.data, items)
+        arrays = vectors.indptr.astype(np.int64), vectors.indices.astype(np.int32), vectors.data
+        return arrays, (vectors @ self.usual).astype(np.float32)
+
+    def match(self, answers: Answers, ways: tuple[int, ...], items: Integers) -> Floats32:
+        """Ways x users x `items`: how much more each resembles the answers than it does anyone's."""
+        return _match(*self._parts, self.vectors.shape[1], answers, np.array(ways), items)
 
     def features(self, answers: Answers, candidates: Integers) -> list[Floats32]:
-        ways = answers.liked, answers.known, answers.taste
-        return [
-            *(self.match(answers, way, candidates) for way in ways),
-            self.trend_match[candidates],
-        ]
+        is_fitted = candidates < len(self.trend_match)
+        trend_match = self.trend_match.take(candidates, mode="clip") * is_fitted
+        return [*self.match(answers, (LIKED, KNOWN, TASTE), candidates), trend_match]
 
 
-@kernel()
-def _products(
-    wishes: Floats32,
-    start: NDArray[np.integer],
-    columns: NDArray[np.integer],
-    values: Floats32,
-    items: Integers,
+@kernel(nogil=True)
+def _match(
+    vectors: Sparse, usual: Floats32, width: int, answers: Answers, ways: Integers, items: Integers
 ) -> Floats32:
-    products = np.empty(items.shape, np.float32)
-    for user in range(len(items)):
-        for slot, item in enumerate(items[user]):
-            total = np.float32(0)
-            for at in range(start[item], start[item + 1]):
-                total += values[at] * wishes[user, columns[at]]
-            products[user, slot] = total
+    start, columns, values = vectors
+    products, wishes = np.zeros((len(ways), *items.shape), np.float32), np.empty(width, np.float32)
+    for user in range(len(items) if len(values) else 0):
+        for number, way in enumerate(ways):
+            wishes[:], weights = 0, np.float32(0)
+            for answer in range(answers.start[user], answers.start[user + 1]):
+                weight, item = answers.weights[answer, way], answers.items[answer]
+                weights += weight
+                for at in range(start[item], start[item + 1]):
+                    wishes[columns[at]] += weight * values[at]
+            for place, item in enumerate(items[user]):
+                if 0 <= item < len(usual):
+                    total = -weights * usual[item]
+                    for at in range(start[item], start[item + 1]):
+                        total += values[at] * wishes[columns[at]]
+                    products[number, user, place] = total
     return products

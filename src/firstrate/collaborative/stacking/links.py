@@ -1,12 +1,14 @@
 """Links from each item to its closest, which catch what is too local for personas: sequels."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from firstrate.arrays import Floats32, Integers, Integers32
+from firstrate.collaborative.item_sums import place_in, places_of
 from firstrate.collaborative.stacking.history import SHRINKAGE, History
-from firstrate.collaborative.stacking.weighted_answers import Answers
+from firstrate.collaborative.stacking.weighted_answers import UNKNOWN, Answers
+from firstrate.core.catalogue import Catalogue
 from firstrate.core.storable import Storable
 from firstrate.jit import kernel
 from firstrate.ranking.shortlist import replace_worst, shortlist
@@ -66,7 +68,7 @@ class Links(Storable):
         usual = outer(history.item_sums(activity[history.users]) / lengths) / (activity @ activity)
         chance = liked / (history.item_sums(shows) + 3 * shows.mean())[sources]
         timed = np.ptp(history.times) > 0
-        self.measures = np.column_stack(
+        measures = np.column_stack(
             [
                 cosine,
                 np.maximum(cosine - usual, 0) ** 2,
@@ -76,25 +78,23 @@ class Links(Storable):
                 agreement / outer(np.sqrt(raters + TASTE_SHRINKAGE)),
             ]
         )
+        self.measures = measures.astype(np.float16).astype(np.float32)  # As a file holds them.
         self.chances = (history.item_sums(history.liked) + 0.5) / (shows.sum() + 1)
         self.gains = np.maximum(chance - self.chances[self.targets], 0)
 
-    def first_guess(self, answers: Answers) -> Floats32:
-        """Users x items: in proportion to a rough chance of a like."""
-        guess = np.tile(0.3 * self.chances, (len(answers.sizes), 1))
-        weights: np.ndarray = answers.is_known / np.maximum(answers.sizes, 1)[answers.owners]
-        _spread(self.start, self.targets, self.gains, answers.owners, answers.items, weights, guess)
-        return guess
+    def state(self) -> dict[str, Any]:
+        halves = self.measures.astype(np.float16)
+        return super().state() | ({"measures": halves} if (halves == self.measures).all() else {})
+
+    def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
+        self.measures = self.measures.astype(np.float32)
 
     def features(
         self, answers: Answers, candidates: Integers
     ) -> tuple[list[Floats32], list[Floats32]]:
         """How close each candidate is to the known items, and what else the links say."""
-        weights = np.column_stack([answers.known, answers.taste, answers.latest, answers.unknown])
         links = self.start, self.targets, self.measures
-        known, taste, latest, unknown = _gather(
-            *links, answers.start, answers.items, weights, candidates
-        ).transpose(2, 3, 0, 1)
+        known, taste, latest, unknown = _gather(*links, answers, candidates)
         # The root of a sum of squares lets one strong link outweigh many weak ones.
         closeness = [*np.sqrt(known[[STRONG, CHANCE, VISIT]]), known[COSINE], known[LIFT]]
         ratings = [known[AGREEMENT], taste[COSINE], taste[AGREEMENT]]
@@ -149,45 +149,21 @@ def _closest(
     return sources[:found], targets[:found], kept[:found]
 
 
-@kernel()
-def _spread(
-    start: Integers,
-    targets: Integers32,
-    gains: Floats32,
-    owners: Integers,
-    items: Integers,
-    weights: Floats32,
-    guess: Floats32,
-) -> None:
-    for at, item in enumerate(items):
-        for link in range(start[item], start[item + 1]):
-            guess[owners[at], targets[link]] += weights[at] * gains[link]
-
-
-@kernel()
+@kernel(nogil=True)
 def _gather(
-    start: Integers,
-    targets: Integers32,
-    measures: Floats32,
-    first: Integers,
-    items: Integers,
-    weights: Floats32,
-    candidates: Integers,
+    start: Integers, targets: Integers32, measures: Floats32, answers: Answers, candidates: Integers
 ) -> Floats32:
-    """Users x candidates x weights x measures: sums over the links from a user's answers."""
+    """Ways x measures x users x candidates: sums over the links from a user's answers."""
     users, count = candidates.shape
-    sums = np.zeros((users, count, weights.shape[1], measures.shape[1]), np.float32)
-    slots = np.full(len(start), -1)
+    sums = np.zeros((UNKNOWN + 1, measures.shape[1], users, count), np.float32)
     for user in range(users):
-        for slot in range(count):
-            slots[candidates[user, slot]] = slot
-        for at in range(first[user], first[user + 1]):
-            for link in range(start[items[at]], start[items[at] + 1]):
-                place = slots[targets[link]]
-                if place >= 0:
-                    for way in range(weights.shape[1]):
-                        for kind in range(measures.shape[1]):
-                            sums[user, place, way, kind] += weights[at, way] * measures[link, kind]
-        for slot in range(count):
-            slots[candidates[user, slot]] = -1
+        places = places_of(candidates[user])
+        for at in range(answers.start[user], answers.start[user + 1]):
+            for link in range(start[answers.items[at]], start[answers.items[at] + 1]):
+                place = place_in(places, targets[link])
+                for way in range(len(sums) if place >= 0 else 0):
+                    for kind in range(measures.shape[1]):
+                        sums[way, kind, user, place] += (
+                            answers.weights[at, way] * measures[link, kind]
+                        )
     return sums

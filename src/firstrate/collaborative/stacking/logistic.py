@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from firstrate.arrays import Floats, Floats32, Integers
+from firstrate.arrays import Floats, Floats32, Integers, Mask
 from firstrate.collaborative.stacking.history import logit
 from firstrate.core.storable import Storable
+from firstrate.jit import kernel
 
 # The weight of the best plain list before any evidence. Every other feature starts at 0.
 PLAIN_WEIGHT = 0.7
@@ -42,12 +43,9 @@ class Ranker(Storable):
         weights[plain] += PLAIN_WEIGHT
         self.weights = weights.astype(np.float32)
 
-    def log_odds(self, features: Floats32) -> Floats32:
-        """Weigh features x users x candidates. BLAS would round each batch in its own way."""
-        total = np.zeros(features.shape[1:], np.float32)
-        for weight, feature in zip(self.weights, features, strict=False):
-            total += weight * feature
-        return total
+    def score(self, features: Floats32, users: Mask, log_odds: Floats32) -> None:
+        """Weigh features x users x candidates, for some users. BLAS would round by the batch."""
+        _weigh(self.weights, features, users, log_odds)
 
     def _departures(self, pairs: TrainingPairs, plain: int) -> Floats:
         users, owners = np.unique(pairs.users, return_inverse=True)
@@ -141,3 +139,11 @@ class LogisticLoss:
 
 def _sigmoid(log_odds: Floats32) -> Floats32:
     return (1 + np.tanh(log_odds / 2)) / 2
+
+
+@kernel(nogil=True)
+def _weigh(weights: Floats32, features: Floats32, users: Mask, totals: Floats32) -> None:
+    for user in range(len(users)):
+        for feature in range(len(weights) if users[user] else 0):
+            for place in range(features.shape[2]):
+                totals[user, place] += weights[feature] * features[feature, user, place]

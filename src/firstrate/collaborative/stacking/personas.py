@@ -5,12 +5,13 @@ how active its owner is, as well as what they watch and how they rate. Asked abo
 persona knows it or does not, and both answers are evidence.
 """
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
-from firstrate.arrays import Floats32, Integers
+from firstrate.arrays import Floats32, Integers, Mask
 from firstrate.collaborative.stacking.grouping import (
     group_users,
     item_weights,
@@ -18,7 +19,8 @@ from firstrate.collaborative.stacking.grouping import (
     user_factors,
 )
 from firstrate.collaborative.stacking.history import History, logit
-from firstrate.collaborative.stacking.weighted_answers import Answers
+from firstrate.collaborative.stacking.weighted_answers import KNOWN, Answers, user_sums
+from firstrate.core.catalogue import Catalogue
 from firstrate.core.privacy import MIN_GROUP, MIN_RATERS
 from firstrate.core.storable import Storable
 from firstrate.jit import kernel
@@ -48,12 +50,19 @@ class Personas(Storable):
         "activity": "activity",
         "leniency": "leniency",
         "log_priors": "priors",
+        "mean_log_activity": "usual_activity",
+        "sizes": "sizes",
+        "popularity": "popularity",
+        "item_weights": "item_weights",
+        "sums": "sums",
+    }
+    # They follow from `sums`, which are far smaller. Files of format 1 have only these.
+    TABLES: ClassVar = {
         "liked": "liked",
         "expected": "expected",
         "known": "knows",
         "taste": "taste",
         "mean_log_odds": "usual",
-        "mean_log_activity": "usual_activity",
     }
 
     def __init__(self, history: History, max_items: int, random: np.random.Generator) -> None:
@@ -73,67 +82,86 @@ class Personas(Storable):
         self.places = unit_rows(places - factors.sum(axis=0) / history.activity.sum())
 
         members = group_users(history, factors, taste, MAX_PERSONAS, random)
-        sizes = members.sum(axis=1)
+        sizes = self.sizes = members.sum(axis=1)
         self.activity = members @ history.activity / sizes
         self.leniency = members @ history.leniency / sizes
         recency = members @ np.exp2(-4 * history.ages[history.start[:-1]]) / sizes
         self.priors = np.log(
             sizes * self.activity ** (ACTIVITY_POWER + VIEWS[:, 2:3]) * recency ** VIEWS[:, 3:]
         )
-        met, self.liked, said = (
-            (members @ matrix).T.toarray(order="C") / sizes for matrix in (rated, liked, taste)
-        )
-        self.expected = self._expected(history, met)
+        self.sums = [csr_array(members @ matrix) for matrix in (rated, liked, taste)]
+        """Personas x items: how many of each one's members met and liked an item, and their taste."""
+        self.popularity = (history.raters[:width, None] + 0.5) / len(history.items)
+        self.item_weights = item_weights(history, width)
+        self.usual_activity = float(_softmax(self.priors[0]) @ np.log(self.activity))
+        self._fill_tables()
+
+    def state(self) -> dict[str, Any]:
+        tables = {name: getattr(self, held_in) for name, held_in in self.TABLES.items()}
+        return super().state() | ({} if hasattr(self, "sums") else tables)
+
+    def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
+        if "sums" in state:
+            with threadpool_limits(1, "blas"):
+                self._fill_tables()
+        else:
+            vars(self).update({held_in: state[name] for name, held_in in self.TABLES.items()})
+
+    def _fill_tables(self) -> None:
+        sizes = self.sizes
+        met, self.liked, said = (sums.T.toarray(order="C") / sizes for sums in self.sums)
+        self.expected = self._expected(met)
         trust = sizes / (sizes + IMAGINARY_MEMBERS)
         self.knows = np.minimum(trust * met + (1 - trust) * self.expected, 1)
         guess = self._from_others(said, said)
         self.taste = (said * sizes + (2 + met * sizes) * guess) / (1 + met * sizes)
         prior = _softmax(self.priors[0])
         self.usual = logit(np.array([self.liked @ prior, self.expected @ prior]))
-        self.usual_activity = float(prior @ np.log(self.activity))
 
-    def features(self, answers: Answers, candidates: Integers) -> tuple[list[Floats32], Floats32]:
+    def features(self, answers: Answers, candidates: Integers) -> tuple[Floats32, Floats32]:
         """How far each view moves each candidate, and how active each user seems to be."""
-        width = len(self.liked)
-        posteriors, inside = self._posteriors(answers), candidates < width
-        rows = np.where(inside, candidates, 0)
-        liked, expected, taste = (
-            _products(posteriors, table, rows) for table in (self.liked, self.expected, self.taste)
+        is_inside = answers.items < len(self.liked)
+        items, log_activity = answers.items * is_inside, np.log(self.activity)
+        posteriors = self._posteriors(answers, items, is_inside, log_activity)
+        place = user_sums(answers.start, answers.weights[:, KNOWN] * is_inside, self.places, items)
+        inside = (candidates >= 0) & (candidates < len(self.liked))
+        rows = candidates * inside
+        liked, expected = (
+            _products(posteriors, table, rows) for table in (self.liked, self.expected)
         )
-        place = answers.matrix(answers.known, width) @ self.places
         moves = [
             logit(liked) - self.usual[0, rows],
             logit(expected) - self.usual[1, rows],
-            taste,
+            _products(posteriors, self.taste, rows),
             _products(place[:, None], self.places, rows),
         ]
-        activity = (posteriors[:, 0] * np.log(self.activity)).sum(axis=1) - self.usual_activity
-        return list(np.concatenate(moves) * inside), activity
+        activity = (posteriors[:, 0] * log_activity).sum(axis=1) - self.usual_activity
+        return np.concatenate(moves) * inside, activity
 
-    def _posteriors(self, answers: Answers) -> Floats32:
+    def _posteriors(
+        self, answers: Answers, items: Integers, is_inside: Mask, log_activity: Floats32
+    ) -> Floats32:
         """Users x views x personas."""
-        inside = answers.items < len(self.liked)
-        items, known = np.where(inside, answers.items, 0), answers.is_known & inside
+        known, entries = answers.is_known & is_inside, np.arange(len(items))
 
-        def total(weights: np.ndarray, values: Floats32) -> Floats32:
-            entries = weights.astype(np.float32), np.arange(len(items)), answers.start
-            return (csr_array(entries, (len(answers.sizes), len(items))) @ values)[:, None]
+        def total(chosen: Mask, values: Floats32) -> Floats32:
+            return user_sums(answers.start, chosen.astype(np.float32), values, entries)[:, None]
 
         chances = self.knows[items]
-        chances[~known] = 1 - RECALL * chances[~known]
-        counts = answers.total(known)[:, None, None]
+        if not known.all():
+            chances[~known] = 1 - RECALL * chances[~known]
+        counts = total(known, np.ones((len(items), 1), np.float32))
         shown = counts * (answers.misses == 0)[:, None, None]
-        evidence = total(inside, np.log(chances)) - shown * np.log(self.activity)
+        evidence = total(is_inside, np.log(chances)) - shown * log_activity
         errors = total(known, (answers.surprises[:, None] - self.leniency - self.taste[items]) ** 2)
         damping = np.exp(-VIEWS[:, :1] * np.log(np.maximum(counts, 1)))
         return _softmax(self.priors + damping * (evidence - VIEWS[:, 1:2] / 2 * errors))
 
-    def _expected(self, history: History, met: Floats32) -> Floats32:
+    def _expected(self, met: Floats32) -> Floats32:
         """The chance that someone like each persona rates each item. It is never 0."""
-        others = self._from_others(met, met * item_weights(history, len(met)))
-        popularity = (history.raters[: len(met), None] + 0.5) / len(history.items)
+        others = self._from_others(met, met * self.item_weights)
         odds = (1 - POPULARITY_SHARE) * np.maximum(others, 0)
-        odds += POPULARITY_SHARE * popularity * self.activity
+        odds += POPULARITY_SHARE * self.popularity * self.activity
         chances = odds / (1 + odds)
         return chances * ((met.sum(axis=0) + 0.1) / chances.sum(axis=0))
 
@@ -153,7 +181,7 @@ def _softmax(logs: Floats32) -> Floats32:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-@kernel(fastmath=True)
+@kernel(fastmath=True, nogil=True)
 def _products(vectors: Floats32, table: Floats32, rows: Integers) -> Floats32:
     """Views x users x candidates: each of a user's vectors times the table's row for each."""
     users, views, width = vectors.shape

@@ -1,54 +1,70 @@
 """What the rankers learn from: rehearsed newcomers, judged by experts that never saw them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
-from firstrate.arrays import concatenated_ranges
-from firstrate.collaborative.stacking.experts import BATCH_USERS, KINDS, Experts, kinds
+from firstrate.arrays import Columns, Integers, Mask, concatenated_ranges
+from firstrate.collaborative.item_sums import EMPTY, place_in, places_of
+from firstrate.collaborative.stacking.experts import Experts
 from firstrate.collaborative.stacking.item_features import PLAIN_LISTS
+from firstrate.collaborative.stacking.live_experts import LiveExperts
 from firstrate.collaborative.stacking.logistic import TrainingPairs
+from firstrate.collaborative.stacking.panel import BATCH_USERS, KINDS, consult
 from firstrate.core.cases import Cases
 from firstrate.core.profiles import ItemSets, Profiles
 from firstrate.core.training import Rehearsal, Training
+from firstrate.jit import kernel
 from firstrate.ranking.rehearsals import AT_RANDOM, rehearsals
+from firstrate.ranking.replay import in_turn
 from firstrate.seeds import generator, name_keys, pair_keys
 
 REHEARSALS, USERS = 3, 700
+# Most real arrivals leave after a few items, so a replay needs more of them.
+REPLAYED_USERS = 2000
 MAX_SIZES = 4
+NO_CANDIDATE, MISS, HIT = -1, 0, 1
 # A kind of profile that fewer users gave is learned from all the kinds together.
 ENOUGH_USERS = 30
 # A simulated interview asks this many questions, drawn from that many of the most rated items.
 INTERVIEWS = np.array([[5, 15], [10, 30], [10, 100], [20, 200]])
 
 
-def rehearse(training: Training, max_items: int) -> tuple[int, list[TrainingPairs | None]]:
-    """The best plain list, and the training pairs for each kind of profile."""
+def rehearse(
+    training: Training, max_items: int, half_life: float
+) -> tuple[int, list[TrainingPairs | None]]:
+    """The best plain list of the fit, and the training pairs for each kind of profile."""
     merits, met = np.zeros(PLAIN_LISTS), 0
     parts: list[tuple[int, TrainingPairs]] = []
     for earlier, cases in _rehearsals(training):
-        experts, first = Experts(earlier, max_items), cases[min(cases)]
+        experts, live = Experts(earlier, max_items), LiveExperts(earlier, half_life)
+        first = cases.part(np.flatnonzero(cases.sizes == cases.sizes.min()))
         merits += experts.plain_hits(first.relevant)
         experts.follow(int(merits.argmax()))
-        groups = list(cases.values())
-        if not any(len(group.shown.unknown.items) for group in groups):
-            groups.append(_interviews(training, earlier, first, experts))
-        users = pd.Index(np.unique(np.concatenate([group.users for group in groups])))
-        for group in groups:
-            parts += _lists(experts, group, met + users.get_indexer(group.users), earlier.is_rare)
+        users = pd.Index(np.unique(cases.users))
+        # The replay comes last, as it updates the live experts.
+        asked = (
+            []
+            if len(cases.shown.unknown.items)
+            else [_interviews(training, earlier, first, experts)]
+        )
+        for group in (*asked, cases):
+            numbers = met + users.get_indexer(group.users)
+            parts += _lists(experts, live, group, numbers, earlier.is_rare)
         met += len(users)
-    return int(merits.argmax()), [_of_kind(parts, kind) for kind in range(KINDS)]
+    return int(merits.argmax()), [_of_kind(parts, kind) for kind in KINDS]
 
 
-def _rehearsals(training: Training) -> Iterator[tuple[Training, dict[int, Cases]]]:
+def _rehearsals(training: Training) -> Iterator[tuple[Training, Cases]]:
     """Rehearsals of the study's own protocol or, if the data allows none, with random ratings."""
     study = training.rehearsal or AT_RANDOM
     sizes = sorted(set(study.sizes) - {0}) or [1]
     sizes = [sizes[place] for place in np.linspace(len(sizes) - 1, 0, MAX_SIZES, dtype=int)]
     for play in (study.play, AT_RANDOM.play):
         plan, found = Rehearsal(play, sorted({0, *sizes})), None
-        for found in rehearsals(training, REHEARSALS, USERS, plan, admits_short_histories=True):
+        users = REPLAYED_USERS if play is study.play and study.in_time else USERS
+        for found in rehearsals(training, REHEARSALS, users, plan, admits_short_histories=True):
             yield found
         if found:
             return
@@ -85,34 +101,48 @@ def _interviews(training: Training, earlier: Training, cases: Cases, experts: Ex
         for chosen in (places >= 0, places < 0)
     )
     return cases._replace(
-        shown=Profiles(answered, ratings[known][places[places >= 0]], unknown),
+        shown=Profiles(
+            answered, ratings[known][places[places >= 0]], unknown, None, cases.shown.context
+        ),
         hidden=ItemSets.grouped(owners[known], items[known], count),
         relevant=ItemSets.grouped(owners[liked], items[liked], count),
     )
 
 
 def _lists(
-    experts: Experts, cases: Cases, users: np.ndarray, is_rare: np.ndarray
+    experts: Experts, live: LiveExperts, cases: Cases, users: Integers, is_rare: Mask
 ) -> Iterator[tuple[int, TrainingPairs]]:
-    for first in range(0, len(users), BATCH_USERS):
-        batch = slice(first, first + BATCH_USERS)
-        part = cases.part(batch)
-        answers, guess, candidates, features = experts.consult(
-            part.shown.without(is_rare), part.hidden
+    turns: Iterable[slice] = [slice(0, len(users))]
+    profiles = cases.shown.without(is_rare)
+    if replay := cases.replay:
+        turns, profiles = (
+            (turn for turn, _ in in_turn(live, replay)),
+            replay.shown.keeping(~replay.is_rare),
         )
-        marks = np.zeros(guess.shape, np.int8)
-        for mark, sets in ((1, part.relevant), (-1, part.hidden)):
-            marks[sets.owners, experts.popularity_rank[sets.items]] = mark
-        marks = np.take_along_axis(marks, candidates, axis=1)
-        telling = (marks == 1).any(axis=1) & (marks == 0).any(axis=1)
-        for kind in np.unique(kinds(answers)[telling]):
-            lists = telling & (kinds(answers) == kind)
-            rows = lists[:, None] & (marks >= 0)
-            sizes = rows.sum(axis=1)[lists]
-            yield (
-                kind,
-                TrainingPairs(features[:, rows].T, marks[rows] == 1, sizes, users[batch][lists]),
-            )
+    for turn in turns:
+        for first in range(turn.start, turn.stop, BATCH_USERS):
+            batch = slice(first, min(first + BATCH_USERS, turn.stop))
+            hidden = cases.hidden.part(batch)
+            assessment = consult(experts, live, profiles.part(batch), hidden)
+            marks = _marks(assessment.candidates, cases.relevant.part(batch), hidden)
+            is_telling = (marks == HIT).any(axis=1) & (marks == MISS).any(axis=1)
+            for kind in set(assessment.kinds[is_telling].tolist()):
+                lists = is_telling & (assessment.kinds == kind)
+                rows = lists[:, None] & (marks != NO_CANDIDATE)
+                features, sizes = assessment.features[:, rows].T, rows.sum(axis=1)[lists]
+                yield kind, TrainingPairs(features, marks[rows] == HIT, sizes, users[batch][lists])
+
+
+@kernel(nogil=True)
+def _marks(candidates: Columns, relevant: ItemSets, hidden: ItemSets) -> Integers:
+    marks = np.where(candidates == EMPTY, NO_CANDIDATE, MISS)
+    for user in range(len(marks)):
+        places = places_of(candidates[user])
+        for sets, mark in ((relevant, HIT), (hidden, NO_CANDIDATE)):
+            for item in sets.items[sets.start[user] : sets.start[user + 1]]:
+                if place_in(places, item) >= 0:
+                    marks[user, place_in(places, item)] = mark
+    return marks
 
 
 def _of_kind(parts: list[tuple[int, TrainingPairs]], kind: int) -> TrainingPairs | None:

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from firstrate.core.cases import CONTEXT_PREFIX
 from firstrate.core.training import relevance_threshold
 from firstrate.files import write_json, write_parquet
 from firstrate.safe_csv import write_csv
@@ -36,16 +38,14 @@ class Sources(NamedTuple):
 
 
 def describe_users(split: pd.DataFrame, scale: Scale) -> pd.DataFrame:
-    if "until" in split:
-        rated = split[np.isinf(split["until"])]
-    else:
-        rated = split.drop_duplicates(["user", "item"]) if "role" in split else split
+    rated = split.drop_duplicates(["user", "item"]) if "role" in split else split
     by_user = rated.groupby("user")
     users = by_user["rating"].agg(ratings="size", mean="mean", std="std")
     users["attributes"] = pd.Series(dtype="Int64")
     # A content study has every user in every fold, with attributes of their own.
     own = "attributes" if "attributes" in rated else "fold"
-    users[own] = by_user[own].first()
+    for name in (own, *(name for name in rated if name.startswith(CONTEXT_PREFIX))):
+        users[name] = by_user[name].first()
     if scale.levels > MOST_LEVELS:
         scale = scale._replace(step=scale.span / (MOST_LEVELS - 1))
     counts = np.zeros((len(users), scale.levels), np.int64)
@@ -55,13 +55,27 @@ def describe_users(split: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     return users.join(histogram).reset_index()
 
 
+def _describe_lists(results: Path) -> tuple[pd.DataFrame, pd.Series]:
+    """Each variant and size's `users` and mean items `shown`; each method's `never_updated`."""
+    columns = ["variant", "size", "method", "user", "shown", "never_updated"]
+    cells = pq.read_table(results / "fits.parquet", columns=columns, read_dictionary=["method"])
+    first = cells.filter(pc.equal(cells["method"], cells["method"][0].as_py()))
+    sizes = first.group_by(["variant", "size"], use_threads=False).aggregate(
+        [("user", "count_distinct"), ("shown", "mean")]
+    )
+    sizes = sizes.to_pandas().rename(
+        columns={"user_count_distinct": "users", "shown_mean": "shown"}
+    )
+    # As everywhere, a user's sizes are averaged first.
+    stale = cells.filter(cells["never_updated"].is_valid()).to_pandas()
+    by_user = stale.groupby(["variant", "method", "user"], observed=True)["never_updated"].mean()
+    return sizes.set_index(["variant", "size"]), by_user.groupby(level=[0, 1], observed=True).mean()
+
+
 def write_description(study: dict[str, Any], variants: Iterable[Sources], results: Path) -> None:
     """`variants` follow the order of the study's. The scores are in `results` already."""
-    cells = pq.read_table(results / "fits.parquet", columns=["variant", "size", "user"])
-    counted = cells.group_by(["variant", "size"]).aggregate([("user", "count_distinct")])
-    scored = {
-        (row["variant"], row["size"]): row["user_count_distinct"] for row in counted.to_pylist()
-    }
+    by_size, stale = _describe_lists(results)
+    scored, shown = by_size["users"].to_dict(), by_size["shown"].dropna().to_dict()
     by_dataset = "dataset" in study["settings"]["sweep"]
     people: dict[str, pd.DataFrame] = {}
     tables: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -84,6 +98,10 @@ def write_description(study: dict[str, Any], variants: Iterable[Sources], result
             "attributes": found.attributes,
             "users": users,
             "left_out": {size: users - scored.get((label, size), 0) for size in study["sizes"]},
+            "shown": {size: mean for (variant, size), mean in shown.items() if variant == label},
+            "never_updated": {
+                method: mean for (variant, method), mean in stale.items() if variant == label
+            },
             "relevant_rating": relevance_threshold(scale, settings["relevant_rating"])
             if is_ranked
             else None,

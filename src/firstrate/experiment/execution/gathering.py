@@ -31,6 +31,8 @@ FIT = pa.schema(
         "objective": pa.float64(),
         "bound": pa.float64(),
         "status": pa.string(),
+        "shown": pa.int64(),
+        "never_updated": pa.float64(),
     }
 )
 LISTS = ("item", "prediction", "rating")

@@ -13,7 +13,7 @@ import pyarrow as pa
 from firstrate.arrays import Texts
 from firstrate.core.catalogue import Catalogue
 from firstrate.core.data import Data
-from firstrate.core.log import Log, Revisions, Rows
+from firstrate.core.log import Log, Rows
 from firstrate.core.recommender import Recommender
 from firstrate.core.training import Training
 from firstrate.methods.method import Method
@@ -178,7 +178,7 @@ class _Unpickler(pickle.Unpickler):
         moved = {
             "Training": _training,
             "Rows": Rows,
-            "Revisions": Revisions,
+            "Revisions": lambda *_: None,
             "Recommender": Recommender,
         }
         is_ours = module.startswith("firstrate.") and name in moved

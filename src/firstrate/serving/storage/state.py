@@ -24,16 +24,27 @@ from firstrate.asking.revealing import Adaptive
 from firstrate.collaborative.baselines.als import ALS
 from firstrate.collaborative.baselines.ease import Ease
 from firstrate.collaborative.baselines.item_links import ItemLinks
-from firstrate.collaborative.baselines.plain_lists import Popular
+from firstrate.collaborative.baselines.similar_text import SimilarText
 from firstrate.collaborative.expansion import ExpandedKNN
 from firstrate.collaborative.knn.content_expander import ContentExpander
 from firstrate.collaborative.knn.user_knn import UserKNN
+from firstrate.collaborative.live.faded_counts import FadedCounts
+from firstrate.collaborative.live.faded_links import FadedLinks
+from firstrate.collaborative.live.given_lists import FixedList, RandomList
+from firstrate.collaborative.live.plain_lists import MostLiked, Popular
+from firstrate.collaborative.live.rules import Rules
+from firstrate.collaborative.live.segment_trend import SegmentTrend
+from firstrate.collaborative.live.segments import Segments
+from firstrate.collaborative.live.session_index import SessionIndex
+from firstrate.collaborative.live.session_knn import SessionKNN
 from firstrate.collaborative.newcomer import Newcomer
 from firstrate.collaborative.stacking.experts import Experts
 from firstrate.collaborative.stacking.likeness import Likeness
 from firstrate.collaborative.stacking.links import Links
+from firstrate.collaborative.stacking.live_experts import LiveExperts
 from firstrate.collaborative.stacking.logistic import Ranker
 from firstrate.collaborative.stacking.personas import Personas
+from firstrate.collaborative.stacking.title_words import TitleWords
 from firstrate.core.catalogue import Catalogue
 from firstrate.core.storable import Storable
 from firstrate.errors import InputError
@@ -42,8 +53,10 @@ from firstrate.methods.own import OwnModel
 from firstrate.serving.storage.themed_experts import ThemedExperts
 
 _STORABLE: list[type[Storable]] = [
-    Popular, ItemLinks, ALS, Ease, UserKNN, ExpandedKNN, ContentExpander, ContentRanker, OwnModel,
-    Newcomer, Experts, ThemedExperts, Links, Personas, Likeness, Ranker,
+    Popular, MostLiked, FixedList, RandomList, SegmentTrend, Rules, SessionKNN,
+    FadedCounts, FadedLinks, Segments, SessionIndex,
+    SimilarText, ItemLinks, ALS, Ease, UserKNN, ExpandedKNN, ContentExpander, ContentRanker, OwnModel,
+    Newcomer, Experts, ThemedExperts, Links, Personas, Likeness, Ranker, LiveExperts, TitleWords,
     FixedOrder, Adaptive, AnswerStatistics, Informative, Spanning,
 ]  # fmt: skip
 KINDS = {kind.KIND: kind for kind in _STORABLE}

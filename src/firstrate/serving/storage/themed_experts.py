@@ -10,10 +10,11 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from firstrate.arrays import Floats, Floats32, Mask
-from firstrate.collaborative.stacking.experts import Assessment, Experts
-from firstrate.collaborative.stacking.logistic import Ranker
+from firstrate.arrays import Columns, Floats, Floats32, Integers, Mask
+from firstrate.collaborative.stacking.candidates import Guesses
+from firstrate.collaborative.stacking.experts import Experts
 from firstrate.collaborative.stacking.weighted_answers import Answers
+from firstrate.core.profiles import ItemSets
 
 PRIOR, PURITY, MAX_SHARE = 0.01, 0.9, 0.2
 MIN_WEIGHT, MAX_WEIGHT, MAX_LIFT = 0.02, 0.7, 30
@@ -28,23 +29,25 @@ class ThemedExperts(Experts):
     shares: Floats
     """Each attribute's share of the ratings."""
 
-    def log_odds(self, assessment: Assessment, rankers: list[Ranker]) -> Floats32:
-        log_odds = super().log_odds(assessment, rankers)
-        for user, fits, weight in self._themes(assessment.answers):
-            chances = np.exp(log_odds[user] - log_odds[user].max())
-            log_odds[user] += np.log(_lifts(chances, fits[assessment.candidates[user]], weight))
-        return log_odds
-
-    def _first_guess(self, answers: Answers) -> Floats32:
-        guess = super()._first_guess(answers)
+    def adjust(self, log_odds: Floats32, answers: Answers, candidates: Columns) -> None:
         for user, fits, weight in self._themes(answers):
-            guess[user] *= _lifts(guess[user], fits, weight)
-        return guess
+            chances = np.exp(log_odds[user] - log_odds[user].max())
+            log_odds[user] += np.log(_lifts(chances, fits[self.ranks(candidates[user])], weight))
+
+    def _first_guesses(self, answers: Answers, depths: Integers) -> Guesses:
+        themes = list(self._themes(answers))
+        depths[[user for user, _, _ in themes]] = self.width
+        guesses = super()._first_guesses(answers, depths)
+        for user, fits, weight in themes:
+            own = slice(*guesses.start[user : user + 2])
+            guesses.chances[own] *= _lifts(guesses.chances[own], fits[guesses.items[own]], weight)
+        return guesses
 
     def _themes(self, answers: Answers) -> Iterator[tuple[int, Mask, float]]:
         """Each user who may have a theme, which items fit it, and its share of their list."""
-        counts = (answers.matrix(answers.is_liked, self.matrix.shape[0]) @ self.matrix).toarray()
-        others, shares = answers.total(answers.is_liked)[:, None] - counts, self.shares
+        liked = ItemSets(answers.start, answers.items).keeping(answers.is_liked)
+        counts = (liked.matrix(self.width) @ self.matrix).toarray()
+        others, shares = liked.sizes[:, None] - counts, self.shares
         odds = counts * np.log(PURITY / shares) + others * np.log((1 - PURITY) / (1 - shares))
         odds = np.where(shares < MAX_SHARE, odds + np.log(PRIOR * shares), -np.inf)
         weights = MAX_WEIGHT * (1 + np.tanh(odds.max(axis=1) / 2)) / 2
