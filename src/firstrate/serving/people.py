@@ -83,7 +83,8 @@ def many_people(
     """Read rows of user, item, and perhaps a rating and a time, or rows of the data set."""
     if not hasattr(frame, "columns"):
         raise InputError("recommend_many needs a data frame of user, item and perhaps rating.")
-    frame = frame if isinstance(frame, pd.DataFrame) else pa.table(frame).to_pandas()
+    if not isinstance(frame, pd.DataFrame):  # A gap must not turn long ids into floats.
+        frame = pa.table(frame).to_pandas(integer_object_nulls=True)
     frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
     rows = read_own_ratings(frame, Reading(**reading))
     if rows.times_problem:

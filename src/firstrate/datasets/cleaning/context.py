@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from firstrate.arrays import Integers32, Times, batches
-from firstrate.datasets.tabular.cells import MISSING, Cells
+from firstrate.datasets.tabular.cells import MISSING, UNSET, Cells
 from firstrate.errors import InputError
 
 
 def context_values(texts: pa.Array) -> pa.Array:
     """The texts, with a null for each that means "not known". NA may be Namibia."""
-    is_missing = pc.is_in(pc.utf8_lower(texts), pa.array(sorted(MISSING - {"na"})))
+    is_missing = pc.is_in(pc.utf8_lower(texts), pa.array(sorted(MISSING - {"na"} | UNSET)))
     return pc.if_else(is_missing, None, texts)
 
 
@@ -50,7 +50,10 @@ def user_table(users: pa.Array, context: Sequence[str], *sources: pa.Table | Non
     columns: dict[str, pa.ChunkedArray] = {}
     for source in sources:
         if source is not None and source.num_columns > 1:
-            rows = pc.index_in(users, source["user"].combine_chunks())
+            listed = source["user"].combine_chunks()
+            # One of the files may spell an accent as a character of its own, as macOS does.
+            alike = pc.index_in(*(pc.utf8_normalize(ids, "NFD") for ids in (users, listed)))
+            rows = pc.coalesce(pc.index_in(users, listed), alike)
             if rows.null_count == len(rows):
                 raise InputError(
                     "users: none of its ids is a user of the log. Ids are compared as text, so "

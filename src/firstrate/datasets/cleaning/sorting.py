@@ -9,6 +9,7 @@ from firstrate.arrays import occurrences, offsets_of
 from firstrate.core.log import Log, Rows, encode, log_order
 from firstrate.datasets.cleaning.collect import Collected
 from firstrate.datasets.cleaning.times import UNCLEAR
+from firstrate.datasets.tabular.threads import side_by_side
 from firstrate.errors import InputError
 
 MAX_UNDATED_SHARE = 0.01
@@ -29,13 +30,16 @@ class SortedLog(NamedTuple):
 def sort_into_log(read: Collected, is_events: bool) -> SortedLog:
     """Sort the rows of `read` in place, since a copy might not fit into memory."""
     user, item, value = read.rows
-    order = log_order(user, item, read.times)
-    for column in (item, value, read.times):
+    order, (codes, levels), counts = side_by_side(
+        lambda: log_order(user, item, read.times),
+        lambda: encode(value),
+        lambda: occurrences(user, len(read.users)),
+    )
+    for column in (item, codes, read.times):
         if column is not None:
             column[:] = column[order]
     del order
-    start = offsets_of(occurrences(user, len(read.users)))
-    log = Log(Rows(start, item.view(np.uint32), *encode(value)), read.times)
+    log = Log(Rows(offsets_of(counts), item.view(np.uint32), codes, levels), read.times)
     problem = _times_problem(read)
     if is_events:
         repeats = Counter({MET_AGAIN: int(np.count_nonzero(~log.starts_of_pairs()))})

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from firstrate.arrays import Times
 
@@ -38,8 +39,9 @@ def blank_strays(times: Times) -> Strays:
     rows_by_day = Counter[float]()
     for first in range(0, len(times), ROWS_AT_ONCE):
         some = times[first : first + ROWS_AT_ONCE]
-        days, counts = np.unique(np.floor(some[np.isfinite(some)] / DAY), return_counts=True)
-        rows_by_day.update(dict(zip(days.tolist(), counts.tolist(), strict=True)))
+        # Adding 0 makes -0 and 0 one day.
+        days, counts = pc.value_counts(np.floor(some[np.isfinite(some)] / DAY) + 0).flatten()
+        rows_by_day.update(dict(zip(days.to_pylist(), counts.to_pylist(), strict=True)))
     if len(rows_by_day) < 2:
         return Strays()
     days, counts = np.array(sorted(rows_by_day.items())).T

@@ -16,6 +16,9 @@ from firstrate.errors import InputError
 
 Codes = NDArray[np.int32]
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "?"})
+UNSET = frozenset({"<na>", "undefined", "(not set)", "(none)", "(null)"})
+PLACEHOLDERS = MISSING | UNSET | {"anonymous"}
+"""What logs hold in place of a user or an item."""
 YES = frozenset({"yes", "true", "✓", "wahr", "vrai", "ja", "oui"})
 NO = frozenset({"no", "false", "falsch", "faux", "nein", "non"})
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -116,8 +119,8 @@ def _spelled(values: pa.Array) -> pa.Array:
 
 
 def is_nobody(ids: Cells) -> Mask:
-    """The rows of a log that name no user or item. NA may be somebody's name."""
-    return ids.where(pc.is_in(pc.utf8_lower(ids.texts), pa.array(sorted(MISSING - {"na"}))))
+    """The rows of a log that name no user or item."""
+    return ids.where(pc.is_in(pc.utf8_lower(ids.texts), pa.array(sorted(PLACEHOLDERS))))
 
 
 class Batch(NamedTuple):
@@ -132,6 +135,13 @@ class Batch(NamedTuple):
 
     def place(self, row: int) -> str:
         return f"{self.where} {self.lines[row]}"
+
+    def blank(self) -> Mask:
+        """The rows that have no user, item or time, as a file's empty lines do."""
+        is_blank = self.columns[0].empty() & self.columns[1].empty()
+        if self.times is not None and is_blank.any():
+            is_blank[is_blank] = Cells.of(self.times.filter(is_blank)).empty()
+        return is_blank
 
     def take(self, rows: Mask) -> "Batch":
         if rows.all():

@@ -13,6 +13,8 @@ from firstrate.datasets.tabular.cells import Batch, Cells
 from firstrate.datasets.tabular.decoding import MAX_LINE_BYTES, Block, TextFile
 from firstrate.datasets.tabular.dialect import dialect_of
 from firstrate.datasets.tabular.raw_table import Layout, RawTable, Row
+from firstrate.datasets.tabular.stray_quotes import holds_rows, with_strays_quoted
+from firstrate.datasets.tabular.threads import map_ahead
 from firstrate.errors import InputError
 
 # Arrow takes one character only, so this one stands in for a longer separator.
@@ -25,14 +27,16 @@ class Delimited(RawTable):
     unit = "line"
     text: TextFile
     separator: str
+    settings = ("separator", "encoding")
 
     def __init__(self, text: TextFile, separator: str | None = None) -> None:
         self.text, self.label = text, text.label
         self.separator, self._quote, self._escape = dialect_of(text, separator)
         self._delimiter = self.separator if len(self.separator.encode()) == 1 else _STAND_IN
+        self._doubtful_spans: dict[int, int] = {}
         between, quote = re.escape(self._delimiter), self._quote or "\0"
         inside = rf"[^{quote}\\]|\\[\s\S]" if self._escape else f"[^{quote}]"
-        opened = f"{quote}(?:{inside}|{quote}{quote})*+"
+        self._opened = opened = f"{quote}(?:{inside}|{quote}{quote})*+"
         # Group 1 is what stays, so that nothing inside a quoted cell is taken for padding.
         padding = rf"(?<![^\n{between}]) *({opened}{quote}?)"
         if self._delimiter == " ":
@@ -42,6 +46,15 @@ class Delimited(RawTable):
             rf"(?<![^{between}]){opened}{quote}(?![^{between}])".encode()
         )
 
+    def notes(self) -> list[str]:
+        if not (spans := self._doubtful_spans):
+            return []
+        line = max(spans, key=spans.__getitem__)
+        return [
+            f"In {self.name}, a quoted cell runs from line {line} to {line + spans[line] - 1}, "
+            'over lines that could be rows. If they are, remove the stray ".'
+        ]
+
     def rows(self) -> Iterator[Row]:
         blocks = self.text.peek()
         for block in blocks:
@@ -50,12 +63,15 @@ class Delimited(RawTable):
     def batches(
         self, layout: Layout, columns: Sequence[int], time: int | None = None
     ) -> Iterator[Batch]:
-        blocks = self.text.blocks()
-        for block in blocks:
-            if batch := self._regular(block, layout, columns, time):
-                yield _without_headers(batch, [layout.names[index] for index in columns], layout)
+        parsed = map_ahead(
+            lambda block: (block, self._regular(block, layout, columns, time)), self.text.blocks()
+        )
+        for block, batch in parsed:
+            if batch:
+                yield batch
             else:
-                yield from self.batched(self._rows(block, blocks), layout, columns, time)
+                rows = self._rows(block, (following for following, _ in parsed))
+                yield from self.batched(rows, layout, columns, time)
 
     def _regular(
         self, block: Block, layout: Layout, columns: Sequence[int], time: int | None
@@ -75,29 +91,39 @@ class Delimited(RawTable):
         found = (Cells.of(arrays[index]) for index in columns)
         # Texts are in order of first appearance, so one that only the last row has comes last.
         cells = [Cells(texts[: codes.max() + 1], codes) for texts, codes in found]
-        return Batch(f"{self.label}, line", lines, cells, None if time is None else arrays[time])
+        batch = Batch(f"{self.label}, line", lines, cells, None if time is None else arrays[time])
+        return _without_headers(batch, [layout.names[index] for index in columns], layout)
 
     def _rows(self, block: Block, following: Iterator[Block]) -> Iterator[Row]:
         """The block's rows, and the following blocks' too while a quoted cell runs on."""
-        line, rest = block.first_line, block.data
+        line, rest, is_end = block.first_line, block.data, False
         while rest:
-            data = self._plain(rest)
+            data = self._plain(rest, is_end)
             *records, last = self._records(data + self._last_row(1))
             lines, done = data.split(b"\n"), 0
             for cells in records:
                 span = 1 + sum(cell.count("\n") for cell in cells)
-                record = b"\n".join(lines[done : done + span])
-                # A stray quote must not swallow the rows below it.
-                if span > 1 and b"\n" in self._closed_cell.sub(b"", record):
-                    raise self._unclosed(line + done)
+                if span > 1:
+                    self._check_record(line + done, lines[done : done + span], len(cells))
                 yield line + done, cells
                 done += span
             if last == ["."]:
                 return
-            line, rest, more = line + done, b"\n".join(lines[done:]), next(following, None)
-            if more is None or len(rest) > MAX_LINE_BYTES:
+            line, rest = line + done, b"\n".join(lines[done:])
+            if is_end:
                 raise self._unclosed(line)
-            rest += more.data
+            more = next(following, None) if len(rest) <= MAX_LINE_BYTES else None
+            rest, is_end = rest + (more.data if more else b""), more is None
+
+    def _check_record(self, line: int, lines: list[bytes], width: int) -> None:
+        """A record may run over several lines, but not because of a stray quote."""
+        separator = self._delimiter.encode()
+        first, *others = (one.count(separator) + 1 for one in lines)
+        is_open = b"\n" in self._closed_cell.sub(b"", b"\n".join(lines))
+        if is_open or (first >= width and holds_rows(lines, separator)):
+            raise self._unclosed(line)
+        if sum(count > 1 for count in others[:-1]) > len(others) / 2:
+            self._doubtful_spans[line] = len(lines)
 
     def _records(self, data: bytes) -> list[list[str]]:
         """The cells of each row, however many it has."""
@@ -145,15 +171,17 @@ class Delimited(RawTable):
         )
         return table, other_rows
 
-    def _plain(self, data: bytes) -> bytes:
-        """With Arrow's one-character separator, and without the padding that would mislead it."""
+    def _plain(self, data: bytes, is_end: bool = False) -> bytes:
+        """With Arrow's one-character separator, and no padding or quote that would mislead it."""
+        if self._delimiter == "\t":
+            return with_strays_quoted(data, self._quote, self._opened, is_end)
         if self._delimiter != self.separator:
             data = data.replace(self.separator.encode(), _STAND_IN.encode())
         if self._delimiter == " ":
             is_padded = b"  " in data or b"\n " in b"\n" + data
         else:
             quote = self._quote.encode() or b"\0"
-            is_padded = self._delimiter != "\t" and quote in data and b" " + quote in data
+            is_padded = quote in data and b" " + quote in data
         return self._padding.sub(rb"\1", data) if is_padded else data
 
     def _last_row(self, width: int) -> bytes:
@@ -162,8 +190,8 @@ class Delimited(RawTable):
 
     def _unclosed(self, line: int) -> InputError:
         return InputError(
-            f'{self.place(line)}: a cell opens with " and is not closed. Close it, and write a '
-            'quote inside a quoted cell as "".'
+            f'{self.place(line)}: a cell opens with " and is not closed, so it would swallow '
+            'the rows below. Close it, and write a quote inside a quoted cell as "".'
         )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property, partial
 from itertools import islice
@@ -17,6 +17,7 @@ from firstrate.errors import InputError
 
 HEAD_ROWS = 50
 _BATCH_CELLS = 1 << 19
+_BYTES_OF_TEXT = re.compile(rb"(?! )[ -~]*(?<! )")
 
 Row = tuple[int, list[str]]
 """A line's number and its cells, as padded as they were written."""
@@ -30,12 +31,15 @@ def cell_text(value: Any) -> str:
     """
     if value is None or isinstance(value, dict):
         return ""
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else str(value)
-    if isinstance(value, list | tuple):
+    if isinstance(value, float | np.floating):
+        return str(int(value)) if value.is_integer() and abs(float(value)) < 2**53 else str(value)
+    if isinstance(value, list | tuple | np.ndarray):
         return "|".join(filter(None, map(cell_text, value)))
     if isinstance(value, bytes):
-        return value.decode() if value.isascii() else value.hex()
+        # Cells lose their padding, which must not make two binary ids one.
+        return value.decode() if _BYTES_OF_TEXT.fullmatch(value) else value.hex()
+    if isinstance(value, pa.Scalar):
+        return cell_text(value.as_py())
     # A spreadsheet's error has its text, such as #DIV/0!, as its value.
     text = value.isoformat() if isinstance(value, date) else str(getattr(value, "value", value))
     return text.encode(errors="replace").decode()
@@ -59,6 +63,14 @@ class RawTable(ABC):
     separator: str | None = None
     text: TextFile | None = None
     may_lack_header = True
+    settings: tuple[str, ...] = ()
+    """The data set's keys that apply to this kind of file."""
+    nested: Collection[str] = ()
+    """The columns that are fields of records, such as `items.item_id`."""
+    lists: Collection[str] = ()
+    """The columns that hold lists. In `rows`, bars part their values."""
+    folders: Collection[str] = ()
+    """The columns that come from the names of folders."""
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:
@@ -79,24 +91,34 @@ class RawTable(ABC):
         rows = [row for row in self.head if not _is_comment(row[1])] or self.head
         return next((row for row in rows if sum(map(bool, row[1])) > 1), rows[0])
 
+    @property
+    def name(self) -> str:
+        """The label without folders, which differ between machines."""
+        return re.sub(r"(^|(?<= in ))(?!.* in )[^']*/", "", self.label)
+
+    def notes(self) -> list[str]:
+        """What the user should check, once every row has been read."""
+        return []
+
     def place(self, line: int) -> str:
         return f"{self.label}, {self.unit} {line}" if line else self.label
 
     def described(self, layout: Layout, roles: Iterable[tuple[str, int]]) -> dict[str, Any]:
         """For the data card: which column was taken as what, with its first values."""
         rows = [cells for _, cells in data(self.head, layout) if len(cells) >= len(layout.names)]
+
+        def first_values(index: int) -> list[str]:
+            texts = [row[index] for row in rows]
+            if layout.names[index] in self.lists:
+                texts = "|".join(texts).split("|")
+            return [text[:40] for text in dict.fromkeys(texts) if text][:3]
+
         columns = [
-            {
-                "role": role,
-                "column": layout.names[index],
-                "first": [text[:40] for text in dict.fromkeys(row[index] for row in rows) if text][
-                    :3
-                ],
-            }
+            {"role": role, "column": layout.names[index], "first": first_values(index)}
             for role, index in roles
         ]
         return {
-            "file": re.sub(r"(^|(?<= in ))(?!.* in )[^']*/", "", self.label),
+            "file": self.name,
             "encoding": self.text and self.text.encoding,
             "has_header": layout.has_header,
             "columns": columns,
