@@ -12,7 +12,9 @@ from dateutil import parser
 
 from firstrate.arrays import Mask, Times
 from firstrate.datasets.cleaning.stray_times import few_of
+from firstrate.datasets.cleaning.zones import UnknownZone, with_offsets
 from firstrate.datasets.tabular.cells import MISSING, Batch, Cells, number, quoted
+from firstrate.errors import InputError
 
 UNCLEAR = -np.inf
 _DAY_AND_MONTH = r"^(\d\d?)[-/. ]+(\d\d?)[-/., ]+(\d{4}|\d\d)\b"
@@ -31,10 +33,36 @@ class Clock:
         self._times = [bytearray()]
         self._unreadable = ["", ""]
         self._ambiguous = self.first_missing = ""
+        self._order: int | None = None
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether some dates so far may have the day or the month first, and none tells which."""
+        return bool(self._ambiguous) and not any(self._unreadable)
+
+    def following(self) -> "Clock":
+        """A clock for the column's further rows, which keeps the order of day and month."""
+        clock = Clock(self._format)
+        is_settled_here = any(self._unreadable)
+        clock._order = self._unreadable.index("") if is_settled_here else self._order
+        return clock
 
     def add(self, batch: Batch) -> None:
         values = pa.nulls(len(batch.lines), pa.int64()) if batch.times is None else batch.times
-        readings = self._read(values)
+        try:
+            readings = self._read(values)
+        except UnknownZone as zone:
+            row = pc.index(pc.match_substring(values, str(zone)), True).as_py()
+            # pandas knows places, such as Asia/Tokyo. Other text in a format is passed over.
+            is_place = "/" in str(zone)
+            aim, ending = ("to read it", "%Z") if is_place else ("to take it as UTC", zone)
+            raise InputError(
+                f"{batch.place(row)}: the time {quoted(str(values[row]))} has the zone {zone}, "
+                f"whose offset is not clear. Write one such as +05:30 in its place, or {aim}, "
+                f"set a `date_format` such as '%Y-%m-%d %H:%M:%S {ending}'."
+            ) from None
+        if self._order is not None:
+            readings = [readings[-self._order]]
 
         def first(rows: Mask) -> str:
             row = int(np.argmax(rows))
@@ -75,8 +103,11 @@ class Clock:
                     values[:100].cast(kind)  # A cast that fails is slow.
                     return [_seconds(values.cast(kind))]
         texts, codes = Cells.of(values)
-        if self._format or not pc.match_substring_regex(texts, _DAY_AND_MONTH).true_count:
-            return [_parsed(texts, self._format)[codes]]
+        if self._format:
+            return [_formatted(texts, self._format)[codes]]
+        texts = with_offsets(texts)
+        if not pc.match_substring_regex(texts, _DAY_AND_MONTH).true_count:
+            return [_parsed(texts, None)[codes]]
         return [_parsed(_year_first(texts, order), None)[codes] for order in (r"\2-\1", r"\1-\2")]
 
 
@@ -132,6 +163,16 @@ def _as_dates(times: Times) -> Times:
     return times
 
 
+def _formatted(texts: pa.Array, date_format: str) -> Times:
+    """pandas' %Z takes names such as Europe/Paris, but not PST."""
+    is_named = (
+        "%Z" in date_format and not pc.match_substring_regex(texts, r"[a-z]/[A-Z]").true_count
+    )
+    if is_named or "%z" in date_format:
+        return _parsed(with_offsets(texts), re.sub("%z ?%Z|%Z", "%z", date_format))
+    return _parsed(texts, date_format)
+
+
 def _parsed(texts: pa.Array, date_format: str | None) -> Times:
     """pandas reads all that are spelled like the first, and the rest go one by one."""
     import pandas as pd
@@ -139,8 +180,6 @@ def _parsed(texts: pa.Array, date_format: str | None) -> Times:
 
     times = np.full(len(texts), np.nan)
     given = ~np.asarray(pc.is_in(pc.utf8_lower(texts), pa.array([*MISSING, "nat", *_ZERO_DATES])))
-    # JavaScript writes GMT+0100 (CET), where dateutil would turn the sign round.
-    texts = pc.replace_substring_regex(texts, r"(?:GMT|UTC)([-+][\d:]+)(?: \(.*\))?$", r"\1")
     with warnings.catch_warnings(action="ignore"):
         first = texts[int(np.argmax(given))].as_py() if len(texts) else ""
         guess = None if number(first) is not None else guess_datetime_format(first)
@@ -158,12 +197,18 @@ def _parsed(texts: pa.Array, date_format: str | None) -> Times:
     return times
 
 
+def _offset(zone: str | None, seconds: int | None) -> int:
+    if zone and seconds is None:
+        raise ValueError(zone)
+    return seconds or 0
+
+
 def _one_time(text: str) -> float:
     if (value := number(text)) is not None:
         return float(_from_numbers(np.array([value]))[0])
     with suppress(ValueError, OverflowError):
         # The default would be today, and the zone this machine's. Neither must reach a result.
-        moment = parser.parse(text, default=datetime(4, 1, 1), tzinfos=lambda _, at: at or 0)
+        moment = parser.parse(text, default=datetime(4, 1, 1), tzinfos=_offset)
         swapped = re.match(r"\d{4}\D(1[3-9]|[23]\d)", text)
         if moment.year > 4 and not swapped:
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
