@@ -2,8 +2,9 @@
 
 import re
 from glob import glob
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from firstrate.config.datasets import OWN_FORMATS, Dataset
 from firstrate.errors import InputError, suggest
@@ -166,6 +167,21 @@ def table_files(dataset: Dataset, key: str) -> list[Path] | Any:
             )
         files += parts
     return list(dict.fromkeys(files))
+
+
+def folder_values(file: PurePath) -> dict[str, str]:
+    """The columns that the folders right above a file name, as Hive and Spark write them.
+
+    >>> folder_values(PurePath("log/date=2024-01-31/event=add%20to%20cart/part-0.parquet"))
+    {'date': '2024-01-31', 'event': 'add to cart'}
+    """
+    values: dict[str, str] = {}
+    for folder in file.parents:
+        name, equals, value = map(unquote, folder.name.partition("="))
+        if not (name and equals):
+            break
+        values = {name: "" if value == "__HIVE_DEFAULT_PARTITION__" else value.strip()} | values
+    return values
 
 
 def _matches(pattern: Path) -> list[Path]:

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from firstrate.datasets.features.attribute_rules import listed
 from firstrate.datasets.source import NAMED_ATTRIBUTES, Facts, Listing
 from firstrate.datasets.tabular.cells import Batch, Cells, quoted
 from firstrate.datasets.tabular.raw_table import Layout, RawTable
@@ -21,6 +23,7 @@ from firstrate.datasets.tabular.roles import (
 from firstrate.errors import InputError
 
 MAX_COLUMNS = 10_000
+_LONG_ROLES = ("attribute", "value", "weight")
 
 FirstRows = dict[str, tuple[Batch, int]]
 
@@ -36,7 +39,7 @@ def read_listing(
     facts: list[Facts] = []
     listing = Listing("table", facts=facts)
     first_rows: dict[tuple[str, ...], FirstRows] = defaultdict(dict)
-    unused = {role: chosen[role] for role in ("title", "attribute", "weight") if role in chosen}
+    unused = {role: chosen[role] for role in ("title", *_LONG_ROLES) if role in chosen}
     for table in tables:
         listing.label = listing.label or table.label
         # With several tables, a name in `columns` need fit only one.
@@ -44,8 +47,8 @@ def read_listing(
         fitting = {
             role: column for role, column in chosen.items() if role in found or column.isdecimal()
         }
-        unused = {role: name for role, name in unused.items() if role not in fitting}
         layout = _layout(table, fitting, ratings)
+        unused = {role: name for role, name in unused.items() if role not in layout.roles}
         if table.label == ratings_label:  # One table holds both, and a rating describes no item.
             layout.roles.update(ratings.roles)
             listing.is_independent = False
@@ -60,11 +63,11 @@ def read_listing(
             compared = 2 if is_long or len(fields) < 2 else None
             for item, title in _new_items(batch, first_rows[(str(titled), *fields)], compared):
                 listing.titles[item] = listing.titles.get(item) or (title if titled else "")
-            facts += _facts(batch, fields, is_long)
+            facts += [_long_facts(batch, roles)] if is_long else _facts(batch, fields)
         if len(described) < len(first_rows):
-            described.append(
-                table.described(layout, [column for column in roles.items() if column[0] in ITEMS])
-            )
+            taken = [(role, at) for role, at in roles.items() if role in ITEMS]
+            taken += [("unused", at) for at in _others(table, layout) if is_long]
+            described.append(table.described(layout, taken))
     if not listing.titles:
         raise InputError(
             f"{listing.label or 'items'} lists no items. Check that it is the right file."
@@ -72,7 +75,8 @@ def read_listing(
     if "title" in unused and matching(ratings.names, (), unused["title"]):
         del unused["title"]
     for role, name in unused.items():
-        raise InputError(f"columns.{role}: {listing.label} has no column {quoted(name)}.")
+        beside = " beside a column of attribute names" if role in ("value", "weight") else ""
+        raise InputError(f"columns.{role}: {listing.label} has no column {quoted(name)}{beside}.")
     return listing
 
 
@@ -80,32 +84,42 @@ def _layout(table: RawTable, chosen: dict[str, str], ratings: Layout) -> Layout:
     # The ratings' name for the item column is the best guide to the items file's.
     id_name = plain(ratings.names[ratings.roles["item"]]) if ratings.has_header else ""
     names = {**ITEMS, "item": [id_name or "itemid", *ITEMS["item"]]}
+    if "value" in named_roles(table, ITEMS, chosen):
+        names["attribute"] = [*ITEMS["attribute"], "property|propertyname|key"]
     layout = find_layout(table, names, ("item", "title"), required=1, columns=chosen)
-    if len(layout.names) > MAX_COLUMNS:
+    if len(layout.names) - len(table.nested) > MAX_COLUMNS:
         raise InputError(
             f"{table.label} has {len(layout.names):,} columns, and the limit is "
             f"{MAX_COLUMNS:,} attributes. Keep the columns that matter."
         )
-    others = [
-        name for i, name in enumerate(layout.names) if name and i not in layout.roles.values()
-    ]
-    if "attribute" not in layout.roles or (others and "attribute" not in chosen):
-        layout.roles.pop("attribute", None)
-        layout.roles.pop("weight", None)
+    roles = layout.roles
+    if "value" not in chosen and roles.get("value") == roles.get("weight"):
+        roles.pop("value", None)
+    if "attribute" not in roles or (_others(table, layout) and "attribute" not in chosen):
+        for role in _LONG_ROLES:
+            roles.pop(role, None)
     if not layout.has_header and len(layout.names) == 3 and table.separator == "::":
         layout.names[2] = "genres"
     return layout
 
 
-def _described(table: RawTable, layout: Layout) -> list[int]:
-    """The columns that describe the items. One with no name is a row index of pandas or R."""
-    if "attribute" in layout.roles:
-        return [layout.roles[role] for role in ("attribute", "weight") if role in layout.roles]
-    described = [
+def _others(table: RawTable, layout: Layout) -> list[int]:
+    """The plain columns without a role. One with no name is a row index of pandas or R."""
+    return [
         index
         for index, name in enumerate(layout.names)
-        if name and not name.startswith("Unnamed: ") and index not in layout.roles.values()
+        if name
+        and not name.startswith("Unnamed: ")
+        and name not in table.nested
+        and index not in layout.roles.values()
     ]
+
+
+def _described(table: RawTable, layout: Layout) -> list[int]:
+    """The columns that describe the items."""
+    if "attribute" in layout.roles:
+        return [layout.roles[role] for role in _LONG_ROLES if role in layout.roles]
+    described = _others(table, layout)
     counts = Counter(layout.names[index] for index in described)
     if twice := [name for name, count in counts.items() if count > 1]:
         raise InputError(f"{table.label} has two columns called {quoted(twice[0])}. Rename one.")
@@ -143,12 +157,30 @@ def _new_items(batch: Batch, first: FirstRows, compared: int | None) -> Iterator
             )
 
 
-def _facts(batch: Batch, fields: list[str], is_long: bool) -> Iterator[Facts]:
+def _long_facts(batch: Batch, roles: dict[str, int]) -> Facts:
+    items, _, names, *further = batch.columns
+    weights = batch.weights(len(batch.columns) - 1) if "weight" in roles else None
+    if "value" not in roles:
+        return Facts(NAMED_ATTRIBUTES, items, names, weights)
+    values = further[0]
+    pairs, codes = np.unique(names.codes.astype(np.int64) << 32 | values.codes, return_inverse=True)
+    properties = names.texts.take(pairs >> 32).to_pylist()
+    cells = values.texts.take(pairs & 0xFFFFFFFF).to_pylist()
+    texts = [
+        "|".join(f"{name}={value}" for value in listed(cell) if name)
+        for name, cell in zip(properties, cells, strict=True)
+    ]
+    return Facts(
+        NAMED_ATTRIBUTES,
+        items,
+        Cells(pa.array(texts, pa.string()), codes.astype(np.int32)),
+        weights,
+    )
+
+
+def _facts(batch: Batch, fields: list[str]) -> Iterator[Facts]:
     items, _, *values = batch.columns
-    if is_long:
-        yield Facts(NAMED_ATTRIBUTES, items, values[0], batch.weights(3) if values[1:] else None)
-        return
     for name, (texts, codes) in zip(fields, values, strict=True):
         spaced = name.endswith(":token_seq")
-        listed = pc.replace_substring(texts, " ", "|") if spaced else texts
-        yield Facts(TYPE_SUFFIX.sub("", name), items, Cells(listed, codes))
+        parted = pc.replace_substring(texts, " ", "|") if spaced else texts
+        yield Facts(TYPE_SUFFIX.sub("", name), items, Cells(parted, codes))

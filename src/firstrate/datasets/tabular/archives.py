@@ -24,6 +24,7 @@ ZIP_MAGIC = b"PK\x03\x04"
 
 Stream = IO[bytes]
 Member = tuple[str, Stream]
+Entry = tuple[PurePosixPath, Stream]
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -75,10 +76,13 @@ def _guarded(stream: Any, path: Path) -> io.BufferedReader:
     return io.BufferedReader(_Guarded(stream, path), 1 << 16)
 
 
-def members(
-    paths: Iterable[Path], pattern: str = ".*", any_loose: bool = False
-) -> Iterator[Member]:
-    """The base name and content of each file, in or among `paths`, whose name fits `pattern`.
+def members(paths: Iterable[Path], pattern: str = ".*") -> Iterator[Member]:
+    """The base name and content of each file, in or among `paths`, whose name fits `pattern`."""
+    return ((inner.name, stream) for inner, stream in entries(paths, pattern))
+
+
+def entries(paths: Iterable[Path], pattern: str, any_loose: bool = False) -> Iterator[Entry]:
+    """`members`, with the path that each has inside its archive.
 
     With `any_loose`, only names inside archives need fit. Archives inside archives are entered
     too. A stream is valid until the next is asked for.
@@ -90,7 +94,7 @@ def members(
             else:
                 check_unpacked_size(path, path.stat().st_size)
                 fitting = f"{re.escape(path.name)}|{pattern}" if any_loose else pattern
-                yield from _unwrapped(path.name, file, path, fitting, depth=0)
+                yield from _unwrapped(PurePosixPath(path.name), file, path, fitting, depth=0)
 
 
 def _wanted(name: str, pattern: str) -> bool:
@@ -98,12 +102,12 @@ def _wanted(name: str, pattern: str) -> bool:
     return not name.startswith(".") and bool(re.fullmatch(rf"{pattern}|.*\.(tar|tgz)", name))
 
 
-def _zip_members(file: Stream, path: Path, pattern: str) -> Iterator[Member]:
+def _zip_members(file: Stream, path: Path, pattern: str) -> Iterator[Entry]:
     with zipfile.ZipFile(file) as archive:
         check_unpacked_size(path, sum(entry.file_size for entry in archive.infolist()))
         for entry in archive.infolist():
-            name = PurePosixPath(entry.filename.replace("\\", "/")).name
-            if entry.is_dir() or not _wanted(name, pattern):
+            name = PurePosixPath(entry.filename.replace("\\", "/"))
+            if entry.is_dir() or not _wanted(name.name, pattern):
                 continue
             try:
                 stream = archive.open(entry)
@@ -113,23 +117,23 @@ def _zip_members(file: Stream, path: Path, pattern: str) -> Iterator[Member]:
 
 
 def _unwrapped(
-    name: str, stream: io.BufferedReader, path: Path, pattern: str, depth: int
-) -> Iterator[Member]:
+    name: PurePosixPath, stream: io.BufferedReader, path: Path, pattern: str, depth: int
+) -> Iterator[Entry]:
     # Content decides, because Yelp's .tar is gzipped and downloads lose their endings.
     for magic, decompress in _DECOMPRESSORS.items():
         if stream.peek(8).startswith(magic):
             stream = _guarded(decompress(stream), path)
             break
-    is_tar = name.endswith(".tar") or stream.peek(512)[257:263] in (b"ustar\0", b"ustar ")
+    is_tar = name.suffix == ".tar" or stream.peek(512)[257:263] in (b"ustar\0", b"ustar ")
     if depth > 2 or not is_tar:
-        if re.fullmatch(pattern, name):
+        if re.fullmatch(pattern, name.name):
             yield name, stream
         return
     with tarfile.open(fileobj=_Forward(stream), mode="r:") as archive:  # type: ignore[call-overload]
         for entry in archive:
             check_unpacked_size(path, entry.size)
-            inner = PurePosixPath(entry.name).name
-            if entry.isfile() and _wanted(inner, pattern):
+            inner = PurePosixPath(entry.name)
+            if entry.isfile() and _wanted(inner.name, pattern):
                 content = _guarded(archive.extractfile(entry), path)
                 yield from _unwrapped(inner, content, path, pattern, depth + 1)
     if not stream.peek(1):  # tarfile takes a cut between two files for the end.

@@ -4,27 +4,37 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from firstrate.config.datasets import Dataset
-from firstrate.datasets.releases import PART_NAME
+from firstrate.datasets.releases import PART_NAME, folder_values
 from firstrate.datasets.tabular import archives
 from firstrate.datasets.tabular.decoding import TextFile
 from firstrate.datasets.tabular.delimited import Delimited
 from firstrate.datasets.tabular.json_lines import JsonLines
+from firstrate.datasets.tabular.partitions import Partition
 from firstrate.datasets.tabular.raw_table import RawTable, Row, cell_text
+from firstrate.datasets.tabular.roles import PERSONAL, find_header
 from firstrate.datasets.tabular.typed_tables import frame_table, parquet_table
 from firstrate.errors import InputError, suggest
 
 _OLD_WORKBOOK_MAGIC = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_OTHER_FILES = {
+    rb"SQLite format 3\0": "a SQLite database",
+    rb"(?s).{8}DUCK..\0\0": "a DuckDB database",
+    rb"ARROW1\0": "an Arrow (Feather) file",
+    rb"Obj\x01": "an Avro file",
+}
 
 
 class Sheet(RawTable):
+    settings = ("sheet",)
+
     def __init__(self, label: str, cells: list[list[Any]]) -> None:
         self.label, self._cells = label, cells
 
@@ -42,27 +52,52 @@ class Opener:
     key: str = "ratings"
     dataset: Dataset = Dataset(format="demo")  # noqa: RUF009
     """Its sheets, separator and encodings count. By default there are none."""
+    used: set[str] = field(default_factory=set)
+    """Which of `sheet`, `separator` and `encoding` have applied to a table so far."""
 
     def tables(self, given: list[Path] | Any) -> Iterator[RawTable]:
         """The tables in files, or a data frame. Each is valid until the next is asked for."""
         if not isinstance(given, list):
-            yield frame_table(given, f"The data frame of {self.key}")
+            # One frame has one label, which tells that it holds both ratings and items.
+            keys = (key for key in ("ratings", "events") if getattr(self.dataset, key) is given)
+            yield frame_table(given, f"The data frame of {next(keys, self.key)}")
             return
+        named = getattr(self.dataset, self.key, None)
+        # As in pandas, the folders above a file that is named alone say nothing.
+        is_found = isinstance(named, Path | list) and named not in (given[:1], *given[:1])
         for path in given:
+            values = folder_values(path) if is_found else {}
             with archives.reporting_damage(path), path.open("rb") as file:
                 is_whole = file.peek(4).startswith(b"PAR1") or _is_workbook(path)
                 if is_whole:
-                    yield self._table(file, str(path))
-            for name, stream in () if is_whole else archives.members([path], PART_NAME, True):
-                yield self._table(stream, str(path) if name == path.name else f"{name} in {path}")
+                    yield self._part(file, str(path), values)
+            for inner, stream in () if is_whole else archives.entries([path], PART_NAME, True):
+                label = str(path) if inner.name == path.name else f"{inner.name} in {path}"
+                yield self._part(stream, label, values | folder_values(inner))
+
+    def _part(self, stream: Any, label: str, folders: dict[str, str]) -> RawTable:
+        table = self._table(stream, label)
+        self.used.update(table.settings)
+        if not (folders and table.head):
+            return table
+        chosen = self.dataset.columns.model_dump(exclude_none=True)
+        header = find_header(table, PERSONAL, chosen) if table.may_lack_header else table.head[0]
+        return Partition(table, header, folders) if header else table
 
     def _table(self, stream: Any, label: str) -> RawTable:
+        for start, kind in _OTHER_FILES.items():
+            if re.match(start, stream.peek(16)):
+                raise InputError(
+                    f"{label} is {kind}. Export the table as Parquet or CSV, or in Python read it "
+                    "into a data frame and give that to `firstrate.load`."
+                )
         magic = stream.peek(4)[:4]
         if magic in (b"PAR1", _OLD_WORKBOOK_MAGIC, archives.ZIP_MAGIC):
             stream = stream if stream.seekable() else io.BytesIO(stream.read())
             return (parquet_table if magic == b"PAR1" else self._sheet)(stream, label)
         text = TextFile(stream, label, self.dataset.encoding_of(self.key))
-        top = next((line for block in text.peek() for _, line in block.lines()), "")
+        lines = (line for block in text.peek() for _, line in block.lines())
+        top = next((line for line in lines if not line.startswith(("# ", "//", "```"))), "")
         if re.match(r'\s*(\[\s*$|\[?\s*\{\s*($|"[^"]*"\s*:))', top):
             return JsonLines(text)
         return Delimited(text, self.dataset.separator)

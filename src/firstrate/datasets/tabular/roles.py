@@ -32,7 +32,7 @@ _TIME = [
 ]
 RATINGS: Names = {
     "user": _USER,
-    "item": [*_ITEM, _THINGS, _TITLES],
+    "item": [*_ITEM, _THINGS, _TITLES, "aid"],
     "rating": _RATING,
     "timestamp": _TIME,
 }
@@ -40,6 +40,7 @@ ITEMS: Names = {
     "item": [*_ITEM[:4], "id", *_ITEM[4:], _THINGS, _TITLES, "name"],
     "title": ["title", _TITLES, "name"],
     "attribute": ["attribute|attributename", "tag|feature"],
+    "value": ["(attribute|property|feature)?value"],
     "weight": ["weight|relevance"],
 }
 PERSONAL: Names = {
@@ -82,12 +83,31 @@ def matching(cells: list[str], patterns: Sequence[str], chosen: str | None = Non
     return []
 
 
-def _find_header(table: RawTable, names: Names, chosen: Mapping[str, str]) -> Row | None:
+def _fields(cells: list[str], patterns: Sequence[str], record: str) -> list[int]:
+    """The best usual name among the fields of a record, or of any record for an empty name."""
+    inside = f"{record}." if record else ""
+    names = [
+        cell.rpartition(".")[2] if "." in cell and cell.startswith(inside) else "" for cell in cells
+    ]
+    return matching(names, patterns)
+
+
+def _candidates(
+    table: RawTable, cells: list[str], patterns: Sequence[str], chosen: str | None
+) -> list[int]:
+    """`matching`, where a table's plain columns go before its records' fields and its folders."""
+    if chosen is not None:
+        return matching(cells, (), chosen) or _fields(cells, [*patterns, "id"], chosen)
+    own = ["" if cell in table.nested or cell in table.folders else cell for cell in cells]
+    return matching(own, patterns) or matching(cells, patterns)
+
+
+def find_header(table: RawTable, names: Names, chosen: Mapping[str, str]) -> Row | None:
     """The row near the top that names columns, below any heading."""
     named = {role: name for role, name in chosen.items() if not name.isdecimal()}
 
     def known(cells: list[str]) -> int:
-        matches = (matching(cells, tiers, named.get(role)) for role, tiers in names.items())
+        matches = (_candidates(table, cells, names[role], named.get(role)) for role in names)
         return len({found[0] for found in matches if found})
 
     def could_head(cells: list[str]) -> bool:
@@ -104,8 +124,10 @@ def _find_header(table: RawTable, names: Names, chosen: Mapping[str, str]) -> Ro
 
 def named_roles(table: RawTable, names: Names, chosen: Mapping[str, str]) -> set[str]:
     """The roles that the table's header names."""
-    _, cells = _find_header(table, names, chosen) or (0, [])
-    return {role for role, tiers in names.items() if matching(cells, tiers, chosen.get(role))}
+    _, cells = find_header(table, names, chosen) or (0, [])
+    return {
+        role for role, tiers in names.items() if _candidates(table, cells, tiers, chosen.get(role))
+    }
 
 
 def find_layout(
@@ -120,7 +142,7 @@ def find_layout(
     `columns` is the config's key of that name, where it applies.
     """
     chosen = {role: name for role, name in (columns or {}).items() if role in names}
-    header = _find_header(table, names, chosen)
+    header = find_header(table, names, chosen)
     line, cells = header or table.first_row()
     # pandas heads columns that have no names with 0, 1, 2, after an empty cell for its index.
     index = cells[:1] == [""]
@@ -133,7 +155,15 @@ def find_layout(
     else:
         layout = Layout(cells, line + 1, True, {})
     for role, tiers in names.items():
-        found = matching(cells, tiers, chosen.get(role))
+        found = _candidates(table, cells, tiers, chosen.get(role))
+        if not found and role not in chosen:
+            if role in order[:required]:
+                found = _fields(cells, tiers, "")
+            elif "item" in layout.roles and (
+                record := cells[layout.roles["item"]].rpartition(".")[0]
+            ):
+                # Only the item's own record says when it was met, or what it is called.
+                found = _fields(cells, tiers, record)[:1]
         if len(found) == 1:
             layout.roles[role] = found[0]
         elif found or role in chosen or role in order[:required]:
@@ -141,6 +171,7 @@ def find_layout(
             shown = ", ".join(quoted(cells[at]) for at in (found or range(len(cells)))[:12])
             key = f", or name it in the config: `columns: {{{role}: NAME}}`"
             hint = "" if found or role in chosen or "user" not in order else _OTHER_KINDS.get(role)
+            hint = _nesting_hint(cells, chosen[role]) if role in chosen else hint
             raise InputError(
                 f"{table.place(line)}: there is {'more than one' if found else 'no'} {wanted} "
                 f"among {shown}. Rename one{'' if columns is None else key}.{hint or ''}"
@@ -148,6 +179,19 @@ def find_layout(
     if len({layout.roles[role] for role in order[:required]}) < required:
         raise InputError(f"{table.place(line)}: one column has two roles. Correct `columns`.")
     return layout
+
+
+def _nesting_hint(cells: list[str], chosen: str) -> str:
+    if fields := [cell for cell in cells if cell.startswith(f"{chosen}.")]:
+        return (
+            f" {quoted(chosen)} is nested, so name one of its fields, such as {quoted(fields[0])}."
+        )
+    if (outer := chosen.partition(".")[0]) != chosen and outer in cells:
+        return (
+            f" A dot reaches into the records of JSON Lines, Parquet and data frames, but "
+            f"{quoted(outer)} holds text."
+        )
+    return ""
 
 
 def rating_batches(table: RawTable, layout: Layout) -> Iterator[Batch]:

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from firstrate.datasets.tabular.archives import Stream
 from firstrate.datasets.tabular.cells import Batch, Cells
+from firstrate.datasets.tabular.nesting import Steps, as_cells, batch_of, dotted, fields_in, reach
 from firstrate.datasets.tabular.raw_table import Layout, RawTable, Row, cell_text
+from firstrate.datasets.tabular.threads import map_ahead
 from firstrate.errors import InputError
 
 _BATCH_CELLS = 1 << 22
+_ROWS_AT_ONCE = 1000
 
 Parts = Callable[[list[str], int], Iterable[pa.RecordBatch]]
 """Gives the named columns, so many rows at a time."""
@@ -25,28 +27,53 @@ class TypedTable(RawTable):
 
     may_lack_header = False
 
-    def __init__(self, label: str, names: list[str], parts: Parts) -> None:
-        self.label, self._names, self._parts = label, names, parts
+    def __init__(self, label: str, schema: pa.Schema, parts: Parts) -> None:
+        self.label, self._parts = label, parts
+        nested = [field.name for field in schema if pa.types.is_nested(field.type)]
+        self._fields: list[Steps] = []
+        with _reporting(label):
+            top = next(iter(parts(nested, _ROWS_AT_ONCE)), None) if nested else None
+            for field in schema:
+                values = (
+                    top[field.name] if top and field.name in nested else pa.nulls(0, field.type)
+                )
+                self._fields += fields_in(values, (field.name,))
+        self.nested = {dotted(steps) for steps in self._fields if any(steps[1:])}
+        self.lists = {dotted(steps) for steps in self._fields if None in steps}
 
     def rows(self) -> Iterator[Row]:
-        yield 0, [re.sub(r"^__index_level_\d+__$", "", name) for name in self._names]
-        for batch in self._batches(range(len(self._names)), None, 1000):
-            cells = zip(*(column.cells().to_pylist() for column in batch.columns), strict=True)
-            yield from zip(batch.lines, map(list, cells), strict=True)
+        yield 0, [re.sub(r"^__index_level_\d+__$", "", dotted(steps)) for steps in self._fields]
+        with _reporting(self.label):
+            for lines, part in self._numbered_parts(self._fields, _ROWS_AT_ONCE):
+                columns = (Cells.of(as_cells(values)) for values in _reached(part, self._fields))
+                cells = zip(*(column.cells().to_pylist() for column in columns), strict=True)
+                yield from zip(lines, map(list, cells), strict=True)
 
     def batches(
         self, layout: Layout, columns: Sequence[int], time: int | None = None
     ) -> Iterator[Batch]:
-        return self._batches(columns, time, _BATCH_CELLS // len(columns) + 1)
+        fields = [self._fields[index] for index in [*columns, time] if index is not None]
 
-    def _batches(self, columns: Sequence[int], time: int | None, size: int) -> Iterator[Batch]:
-        names, line = [self._names[index] for index in [*columns, time] if index is not None], 1
+        def batch(numbered: tuple[range, pa.RecordBatch]) -> Batch:
+            lines, part = numbered
+            arrays = _reached(part, fields)
+            return batch_of(f"{self.label}, row", lines, arrays, layout, columns, time)
+
+        size = _BATCH_CELLS // len(columns) + 1
         with _reporting(self.label):
-            for part in self._parts(list(dict.fromkeys(names)), size):
-                arrays = [_flat(part[name]) for name in names]
-                times = None if time is None else arrays.pop()
-                lines = range(line, line := line + len(part))
-                yield Batch(f"{self.label}, row", lines, list(map(Cells.of, arrays)), times)
+            yield from map_ahead(batch, self._numbered_parts(fields, size))
+
+    def _numbered_parts(
+        self, fields: list[Steps], size: int
+    ) -> Iterator[tuple[range, pa.RecordBatch]]:
+        line = 1
+        for part in self._parts(list(dict.fromkeys(str(steps[0]) for steps in fields)), size):
+            yield range(line, line + len(part)), part
+            line += len(part)
+
+
+def _reached(part: pa.RecordBatch, fields: list[Steps]) -> list[pa.Array]:
+    return [reach(part[steps[0]], steps[1:], part.field(steps[0])) for steps in fields]
 
 
 @contextmanager
@@ -58,19 +85,6 @@ def _reporting(label: str) -> Iterator[None]:
             f"{label} cannot be read ({error}). Write it again, with columns of text, numbers, "
             "times or lists of these, each under a name of its own."
         ) from error
-
-
-def _flat(values: pa.Array) -> pa.Array:
-    if pa.types.is_dictionary(values.type):  # It may hold values that no row has.
-        values = values.dictionary_decode()
-    kind = values.type
-    if pa.types.is_string_view(kind) or pa.types.is_null(kind):
-        return values.cast(pa.string())
-    if pa.types.is_primitive(kind) or kind in (pa.string(), pa.large_string()):
-        return values
-    if pa.types.is_decimal(kind) and kind.scale:
-        return pc.cast(values, pa.float64())
-    return pa.array(map(cell_text, values.to_pylist()), pa.string())
 
 
 def parquet_table(stream: Stream, label: str) -> TypedTable:
@@ -94,25 +108,39 @@ def parquet_table(stream: Stream, label: str) -> TypedTable:
             done += len(part)
             yield part
 
-    return TypedTable(label, [*(counted.keys() - names), *names], parts)
+    indexes = [pa.field(name, pa.int64()) for name in counted.keys() - names]
+    return TypedTable(label, pa.schema([*indexes, *schema]), parts)
+
+
+def arrow_table(frame: Any, label: str) -> pa.Table:
+    """`frame` is pandas', or offers Arrow's stream interface, as Polars' and DuckDB's do."""
+    with _reporting(label):
+        return _from_pandas(frame) if hasattr(frame, "reset_index") else pa.table(frame)
 
 
 def frame_table(frame: Any, label: str) -> TypedTable:
-    """`frame` is pandas', or offers Arrow's stream interface, as those of Arrow and polars do."""
-    with _reporting(label):
-        table = _from_pandas(frame) if hasattr(frame, "reset_index") else pa.table(frame)
-    return TypedTable(
-        label, table.column_names, lambda names, size: table.select(names).to_batches(size)
-    )
+    table = arrow_table(frame, label)
+    return TypedTable(label, table.schema, lambda names, size: table.select(names).to_batches(size))
 
 
 def _from_pandas(frame: Any) -> pa.Table:
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     columns = list((frame.reset_index(named) if named else frame).items())
-    arrays = []
-    for _, column in columns:
-        try:
-            arrays.append(pa.array(column, from_pandas=True))
-        except (pa.ArrowException, OverflowError):  # Numbers among text, as a workbook gives them.
-            arrays.append(pa.array(column.map(cell_text, na_action="ignore"), from_pandas=True))
-    return pa.table(arrays, [str(name) for name, _ in columns])
+    return pa.table([_array(column) for _, column in columns], [str(name) for name, _ in columns])
+
+
+def _array(column: Any) -> pa.Array:
+    """Arrow refuses numbers among text, as a workbook gives them, and then lists among text."""
+    with suppress(pa.ArrowException, OverflowError):
+        return pa.array(column, from_pandas=True)
+    with suppress(pa.ArrowException):
+        return pa.array(column.map(_with_texts, na_action="ignore"), from_pandas=True)
+    return pa.array(column.map(cell_text, na_action="ignore"), from_pandas=True)
+
+
+def _with_texts(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _with_texts(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_with_texts, value))
+    return None if value is None else cell_text(value)

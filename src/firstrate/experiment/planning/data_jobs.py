@@ -4,7 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from firstrate.config.datasets import Dataset
-from firstrate.datasets.releases import download_of, input_files, reader_of, table_files
+from firstrate.datasets.releases import (
+    download_of,
+    folder_values,
+    input_files,
+    reader_of,
+    table_files,
+)
 from firstrate.experiment.jobs import Job
 
 # Where the files are does not matter; what they hold is fingerprinted instead.
@@ -30,16 +36,18 @@ def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJo
             {"content": download.checksum or download.url, "filename": download.filename},
             context={"download": download},
         )
+    files = input_files(dataset, folder)
     prepare = Job(
         "prepare",
         name,
         {
             "reading": dataset.model_dump(exclude=_LOCATIONS | {"attributes", "domain"}),
             "given": [len(table_files(dataset, key)) for key in ("items", "users", "item_list")],
+            "folders": [values for values in map(folder_values, files) if values],
             "seed": seed if dataset.sample_items else 0,
         },
         fetched,
-        files=tuple(input_files(dataset, folder)),
+        files=tuple(files),
         modules=(reader_of(dataset),),
         context={"dataset": dataset.model_dump(mode="json"), "folder": folder},
     )
