@@ -25,8 +25,10 @@ def load(
     name : "demo", or a data set of `config`
     config : a config file or a preset. The default is ./config.yaml
     seed : draws the items of `sample_items`
-    **keys : a data set's keys, such as `format`, `scale` and `columns`. `ratings`, `events` and
-        `items` may be paths or data frames
+    **keys : a data set's keys, such as `format`, `scale` and `columns`. `ratings`, `events`,
+        `items` and `users` may be paths or data frames: pandas', or any with Arrow's interface
+
+    Where it has guessed which column is what, it says so on standard error.
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"user": ["ann", "bob"], "item": ["tea", "tea"], "rating": [5, 3]})

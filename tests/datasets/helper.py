@@ -96,6 +96,10 @@ def run_table(folder, ratings, items=None, scale=STARS, **keys):
     return run(folder, format="table", ratings="ratings.csv", scale=scale, **keys)
 
 
+def run_log(folder, log, **keys):
+    return run(write(folder, {"log.csv": log}), format="events", events="log.csv", **keys)
+
+
 def timeline(data):
     """For each user and item, every value that it had, with the time from which it held."""
     found = {}

@@ -8,7 +8,7 @@ from firstrate.config.validation import validate
 from firstrate.datasets.card_lines import card_lines
 from firstrate.datasets.loading import load_data
 from firstrate.errors import InputError
-from tests.datasets.helper import parquet, run, tarred, timeline, write, zipped
+from tests.datasets.helper import parquet, run, run_log, tarred, timeline, write, zipped
 
 LOG = """CustomerID,StockCode,Description,event,Quantity,timestamp
 ann,1,Mug,view,1,10
@@ -29,7 +29,7 @@ SHOP = {
 
 
 def events(folder, log=LOG, **keys):
-    return run(write(folder, {"log.csv": log}), format="events", events="log.csv", **keys)
+    return run_log(folder, log, **keys)
 
 
 def test_a_shops_log(tmp_path):

@@ -43,6 +43,8 @@ CHANGES = [
         (f"{MINE}.columns.{column}", "x", ALL)
         for column in ("user", "item", "rating", "timestamp", "title", "attribute", "weight")
     ],
+    (f"{MINE}.columns.value", "x", ALL),
+    (f"{MINE}.context", ["a"], ALL),
     (f"{MINE}.unrated", [0], ALL),
     (f"{MINE}.keep", {"a": [1]}, ALL),
     (f"{MINE}.attributes.words", 9, ATTRIBUTES),
@@ -55,7 +57,6 @@ CHANGES = [
     (f"{MINE}.min_item_ratings", 2, ALL),
     (f"{MINE}.item_list", "other.csv", ALL),
     (f"{MINE}.sample_items", 30, ALL),
-    (f"{MINE}.attributes.genome", False, ATTRIBUTES),
     (f"{MINE}.attributes.threshold", 0.4, ATTRIBUTES),
     (f"{MINE}.attributes.genres", False, ATTRIBUTES),
     (f"{MINE}.attributes.decades", False, ATTRIBUTES),
@@ -67,6 +68,7 @@ CHANGES = [
     ("datasets.release.source", "ml-100k", {"fetch", "prepare release"}),
     ("datasets.release.checksum", "md5:" + "0" * 32, {"fetch", "prepare release"}),
     ("datasets.release.url", "http://localhost/ml-1m.zip", set()),
+    ("datasets.release.attributes.genome", False, set()),
     ("datasets.log.events", "places.zip", {"prepare log"}),
     ("datasets.log.liked", {"a": [1]}, {"prepare log"}),
     ("datasets.places.category", "Bars", {"prepare places"}),
@@ -200,6 +202,15 @@ def test_an_inputs_content_counts_and_its_date_does_not(full):
     assert rerun(before, full) == set()
     file.write_text(file.read_text().replace(",5.0", ",4.0", 1))
     os.utime(file, (1, 1))
+    assert rerun(before, full) == ALL
+
+
+def test_a_folder_that_is_a_column_counts(full):
+    part = full.folder / "parts" / "date=2024-01-01"
+    part.mkdir(parents=True)
+    shutil.copy(full.folder / "ratings.csv", part)
+    before = keys(full.set(f"{MINE}.ratings", "parts"))
+    part.rename(part.with_name("date=2024-01-02"))
     assert rerun(before, full) == ALL
 
 

@@ -1,9 +1,12 @@
 """A data set's keys, and the only place for their defaults."""
 
+from datetime import date, datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
+    ConfigDict,
     Field,
     NonNegativeInt,
     PositiveFloat,
@@ -90,21 +93,55 @@ class RatingScale(Section):
         return self.min, self.max, step
 
 
+def _date_as_text(value: Any) -> Any:
+    """YAML reads 2011-01-01 as a date, which JSON cannot hold."""
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def _checked_date(text: str) -> str:
+    datetime.fromisoformat(text)
+    return text
+
+
+Value = Annotated[bool | int | float | str, BeforeValidator(_date_as_text)]
+Bound = Annotated[
+    float | Annotated[str, AfterValidator(_checked_date)],
+    Field(union_mode="left_to_right"),
+    BeforeValidator(_date_as_text),
+]
+
+
 class ValueRange(Section):
-    min: float | None = None
-    """The lowest value that counts."""
-    max: float | None = None
-    """The highest value that counts."""
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    min: Bound | None = None
+    """The lowest number, or the earliest date, that counts."""
+    max: Bound | None = None
+    """The highest number, or the latest date, that counts."""
+    excluded: Annotated[list[Value], BeforeValidator(_listed), Field(alias="not")] = []
+    """The values that do not count."""
+
+    @property
+    def has_dates(self) -> bool:
+        return isinstance(self.min, str) or isinstance(self.max, str)
 
 
 def _range_or_values(value: Any, either: ValidatorFunctionWrapHandler) -> Any:
     try:
-        return either(_listed(value))
+        condition = either(_listed(value))
     except ValueError:
-        raise ValueError("give a list of values, or a range such as {min: 1, max: 9}.") from None
+        raise ValueError(
+            "give a list of values, {not: [values]}, or a range such as {min: 1, max: 9} or "
+            "{min: 2024-01-31}."
+        ) from None
+    if isinstance(condition, ValueRange) and condition.has_dates:
+        has_number = isinstance(condition.min, float) or isinstance(condition.max, float)
+        if has_number or set(condition.excluded) - {""}:
+            raise ValueError("a range of dates takes no number, and no date under `not`.")
+    return condition
 
 
-Condition = Annotated[ValueRange | list[bool | int | float | str], WrapValidator(_range_or_values)]
+Condition = Annotated[ValueRange | list[Value], WrapValidator(_range_or_values)]
 
 
 class Columns(Section):
@@ -120,6 +157,8 @@ class Columns(Section):
     """The column of titles, in the items file or else beside the ratings or events."""
     attribute: str | None = None
     """A long items file's column of attribute names."""
+    value: str | None = None
+    """A long items file's column of values, which gives attributes such as `colour=red`."""
     weight: str | None = None
     """A long items file's column of weights."""
 
@@ -169,7 +208,7 @@ class Dataset(Section):
     unrated: Annotated[list[float | str], BeforeValidator(_listed)] = []
     """For `table`: the values that mean "no rating", such as `[0]`."""
     keep: dict[str, Condition] = {}
-    """For `table` and `events`: the rows to use. For each column, its values or `min` and `max`."""
+    """For `table` and `events`: the rows to use. By column: values, `not`, `min` and `max`."""
     liked: dict[str, Condition] = {}
     """For `events`: the events that are successes, in the form of `keep`. Default: all."""
     columns: Columns = Columns()
@@ -204,16 +243,23 @@ class Dataset(Section):
     def in_force(self) -> dict[str, Any]:
         """The settings that have a value and a meaning for this format."""
         keys = self.model_dump(mode="json", exclude_none=True, exclude=_foreign_keys(self.format))
-        idle = {"bins", "words"} if self.format not in OWN_FORMATS else set()
-        idle |= {"genome"} if self.format != "movielens" else set()
-        idle |= {"threshold"} if self.format not in ("movielens", *OWN_FORMATS) else set()
-        idle |= {"genres", "decades"} if self.format == "yelp" else set()
+        idle = self._idle_attributes()
         keys["attributes"] = {
             key: value for key, value in keys["attributes"].items() if key not in idle
         }
-        if self.format in OWN_FORMATS and self.items is None and not self.items_sheet:
-            del keys["attributes"]
         return {key: value for key, value in keys.items() if value not in ([], {})}
+
+    @property
+    def _lacks_items(self) -> bool:
+        return self.format in OWN_FORMATS and self.items is None and not self.items_sheet
+
+    def _idle_attributes(self) -> set[str]:
+        if self._lacks_items:
+            return set(Attributes.model_fields)
+        idle = {"bins", "words"} if self.format not in OWN_FORMATS else set()
+        idle |= {"genome"} if self.format != "movielens" else set()
+        idle |= {"threshold"} if self.format not in ("movielens", *OWN_FORMATS) else set()
+        return idle | ({"genres", "decades"} if self.format == "yelp" else set())
 
     @model_validator(mode="after")
     def _keys_fit_format(self) -> Self:
@@ -232,4 +278,20 @@ class Dataset(Section):
             raise ValueError("`context` must name each column once, and none called `user`.")
         if self.format == "events" and self.columns.rating:
             raise ValueError("events have no rating column. Choose the successes with `liked`.")
+        return self
+
+    @model_validator(mode="after")
+    def _item_keys_apply(self) -> Self:
+        idle = [
+            f"attributes.{key}"
+            for key in sorted(self._idle_attributes())
+            if getattr(self.attributes, key) != Attributes.model_fields[key].default
+        ]
+        if self._lacks_items:
+            roles = ("attribute", "value", "weight")
+            idle += [f"columns.{role}" for role in roles if getattr(self.columns, role)]
+        if idle:
+            reason = "without `items`" if self._lacks_items else f"for format '{self.format}'"
+            hint = " Rows have no weights." if idle[0] == "columns.weight" else ""
+            raise ValueError(f"'{idle[0]}' has no meaning {reason}. Remove it.{hint}")
         return self

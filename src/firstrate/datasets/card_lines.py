@@ -6,6 +6,9 @@ _TAKEN_AS = {
     "keep": "is tested by `keep`",
     "liked": "is tested by `liked`",
     "context": "is context",
+    "unused": "is not used",
+    "most frequent user": "has this user most often",
+    "most frequent item": "has this item most often",
 }
 
 

@@ -1,6 +1,7 @@
 """From a data set's files to a prepared folder: the data without attributes, and its card."""
 
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,15 @@ from firstrate.datasets import releases
 from firstrate.datasets.card import checksum, describe_rows, describe_source
 from firstrate.datasets.cleaning.collect import Collected, collect, scale_of
 from firstrate.datasets.cleaning.context import user_table
+from firstrate.datasets.cleaning.id_checks import dominant_id
 from firstrate.datasets.cleaning.item_filters import select_items
 from firstrate.datasets.cleaning.sorting import sort_into_log
 from firstrate.datasets.features.descriptions import Descriptions, write_descriptions
 from firstrate.datasets.features.raw_columns import with_raw_columns
 from firstrate.datasets.source import Listing, Source
+from firstrate.datasets.tabular.cells import Cells
 from firstrate.datasets.tabular.roles import RATINGS, plain
+from firstrate.datasets.tabular.threads import side_by_side
 from firstrate.errors import InputError
 from firstrate.files import atomic, write_json
 from firstrate.scale import Scale
@@ -36,8 +40,13 @@ def prepare(
         _verify(files, releases.given_checksum(dataset))
     source: Source = import_module(releases.reader_of(dataset)).read(dataset, files)
     read, listing, changes = collect(source, dataset), source.listing(), source.skipped
+    if source.tables:
+        _note_dominant_ids(read, source)
     found = len(read.rows.user), len(read.users), len(read.items)
-    read = select_items(read, listing, dataset, seed, changes)
+    read, card = side_by_side(
+        partial(select_items, read, listing, dataset, seed, changes),
+        partial(describe_source, dataset, source, files, inputs, found),
+    )
     log, repeats, times_problem = sort_into_log(read, dataset.format == "events")
     changes.update(repeats)
     with atomic(folder) as scratch:
@@ -48,9 +57,24 @@ def prepare(
         users = user_table(read.users, dataset.context, read.context, source.users)
         data = Data(users, catalogue, log, dataset.min_item_ratings, _reading(dataset, source))
         write_data(data, scratch)
-        card = describe_source(dataset, source, files, inputs, found)
         card |= describe_rows(data, changes, read.strays)
+        card["notes"] += source.notes
         write_json(scratch / "card.json", card | {"times_problem": times_problem or None})
+
+
+def _note_dominant_ids(read: Collected, source: Source) -> None:
+    """The id itself goes among the columns' first values, from which a report withholds users."""
+    columns = source.tables[0]["columns"]
+    ids = {"user": Cells(read.users, read.rows.user), "item": Cells(read.items, read.rows.item)}
+    for role, cells in ids.items():
+        if dominant := dominant_id(cells):
+            text, share = dominant
+            name = next(column["column"] for column in columns if column["role"] == role)
+            columns.append({"role": f"most frequent {role}", "column": name, "first": [text]})
+            source.notes.append(
+                f"The most frequent {role} has {share:.0%} of the rows. If its id stands for "
+                f'"unknown", leave it out with `keep: {{{name}: {{not: [ID]}}}}`.'
+            )
 
 
 def _catalogue(
@@ -76,7 +100,7 @@ def _reading(dataset: Dataset, source: Source) -> dict[str, Any]:
     }
     reading = dataset.model_dump(mode="json", include={"keep", "liked", "unrated", "date_format"})
     # A model carries this, and must hold no user's id.
-    users = plain(columns.get("user", ""))
+    users = next(plain(column["column"]) for column in table["columns"] if column["role"] == "user")
     for key in ("keep", "liked"):
         reading[key] = {name: test for name, test in reading[key].items() if plain(name) != users}
     return reading | {

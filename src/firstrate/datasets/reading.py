@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pydantic import BaseModel
 
 from firstrate.config.datasets import Condition
+from firstrate.datasets.cleaning.date_ranges import with_dates_read
 from firstrate.datasets.tabular.cells import Batch, is_nobody, means_unrated, quoted
 from firstrate.datasets.tabular.conditions import event_values, meeting
 from firstrate.datasets.tabular.raw_table import Layout, RawTable
@@ -42,7 +43,9 @@ class Reading(BaseModel, frozen=True):
             )
         tested = [matching(layout.names, (), name)[0] for name in (*keep, *liked)]
         wanted = [*(layout.roles[role] for role in found), *tested]
-        for batch in table.batches(layout, wanted, layout.roles.get("timestamp")):
+        batches = table.batches(layout, wanted, layout.roles.get("timestamp"))
+        conditions = [*keep.values(), *liked.values()]
+        for batch in with_dates_read(batches, conditions, len(found), self.date_format):
             cells = dict(zip(found, batch.columns, strict=False))
             is_kept = meeting(batch, keep, len(found))
             if liked:

@@ -66,3 +66,4 @@ class Source:
     """How many rows were left out, for each reason."""
     tables: list[dict[str, Any]] = field(default_factory=list)
     """For the card: how each table was read."""
+    notes: list[str] = field(default_factory=list)

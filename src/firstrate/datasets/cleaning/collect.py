@@ -14,6 +14,7 @@ from firstrate.arrays import Times
 from firstrate.config.datasets import ANY_STEPS, Dataset
 from firstrate.core.data import Ratings
 from firstrate.datasets.cleaning.context import at_first_rows
+from firstrate.datasets.cleaning.id_checks import refuse_lists, refuse_rounded
 from firstrate.datasets.cleaning.stray_times import Strays, blank_strays
 from firstrate.datasets.cleaning.times import Clock
 from firstrate.datasets.source import Source
@@ -28,10 +29,9 @@ from firstrate.datasets.tabular.cells import (
     means_unrated,
     number,
 )
+from firstrate.datasets.tabular.threads import side_by_side
 from firstrate.errors import InputError
 from firstrate.scale import Scale
-
-_ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)$"
 
 
 class Collected(NamedTuple):
@@ -79,9 +79,10 @@ def collect(source: Source, dataset: Dataset) -> Collected:
         noun = "events" if is_events else "ratings"
         reasons = "".join(f" {n:,} rows {reason}." for reason, n in skipped.items() if n)
         raise InputError(f"{source.label} holds no {noun}.{reasons or ' It has only a header.'}")
-    user, item = users.finish(), items.finish()
+    user, item = side_by_side(users.finish, items.finish)
     for cells in user, item:
-        _refuse_rounded(cells, source.label)
+        refuse_rounded(cells, source.label)
+    refuse_lists(item, source.label)
     times, problem = clock.finish() if source.has_times else (None, "")
     rows = Ratings(user.codes, item.codes, np.frombuffer(values, np.float32))
     named = _usual_titles(item, titles.finish(), dataset.columns.title is not None)
@@ -111,7 +112,7 @@ def _ratings(batch: Batch, unrated: np.ndarray, skipped: Counter[str]) -> np.nda
 
 def _events(batch: Batch, _: np.ndarray, skipped: Counter[str]) -> np.ndarray:
     no_user, no_item = map(is_nobody, batch.columns[:2])
-    skipped["had no user, so they are a guest's"] += int((no_user & ~no_item).sum())
+    skipped["had no user, so they are a guest's"] += int((no_user & ~batch.blank()).sum())
     skipped["had no item"] += int((no_item & ~no_user).sum())
     return ~(no_user | no_item)
 
@@ -142,17 +143,6 @@ def _rating(text: str, scale: Scale, unrated: Sequence[str]) -> float:
             "`step` in `scale`, or `step: any`."
         )
     return round(scale.min + scale.step * round(steps), 9)
-
-
-def _refuse_rounded(ids: Cells, label: str) -> None:
-    """A large public file may hold a few such ids, which nobody can repair."""
-    rounded = ids.where(pc.match_substring_regex(ids.texts, _ROUNDED_ID))
-    if rounded.mean() > 0.001:
-        raise InputError(
-            f"{label} has ids such as {ids.text(int(np.argmax(rounded)))!r}: long numbers "
-            "that were rounded, so that different ids became one. Export it again, with the ids "
-            "as text."
-        )
 
 
 def _usual_titles(items: Cells, titles: Cells, asked_for: bool) -> dict[str, str]:

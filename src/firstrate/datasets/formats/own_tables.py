@@ -1,21 +1,23 @@
 """A user's own table of ratings, or log of events."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
 from firstrate.config.datasets import Dataset
 from firstrate.core.catalogue import EVENT_SCALE
+from firstrate.datasets.cleaning.date_ranges import with_dates_read
+from firstrate.datasets.cleaning.first_lines import FirstLineCheck
+from firstrate.datasets.formats.guesses import check_guesses
 from firstrate.datasets.formats.item_tables import read_listing
+from firstrate.datasets.formats.unused_keys import refuse_unused_keys
 from firstrate.datasets.formats.user_tables import read_users, user_names
 from firstrate.datasets.releases import table_files
 from firstrate.datasets.source import Listing, Source
-from firstrate.datasets.tabular.cells import MISSING, Batch, number, quoted
+from firstrate.datasets.tabular.cells import Batch, quoted
 from firstrate.datasets.tabular.conditions import event_values, meeting
 from firstrate.datasets.tabular.opening import Opener
-from firstrate.datasets.tabular.raw_table import Layout, RawTable, data
+from firstrate.datasets.tabular.raw_table import Layout, RawTable
 from firstrate.datasets.tabular.roles import ITEMS, RATINGS, find_layout, matching, named_roles
 from firstrate.errors import InputError, suggest
 from firstrate.scale import Scale
@@ -32,7 +34,8 @@ class _Reader:
         self._names = {role: RATINGS[role] for role in (*self._needed, "timestamp")}
         self._chosen = dataset.columns.model_dump(exclude_none=True)
         key = "events" if self._is_events else "ratings"
-        parts = Opener(self._holds_rows, key, dataset).tables(table_files(dataset, key))
+        self._openers: list[Opener] = []
+        parts = self._tables(self._holds_rows, key, key)
         tables = (table for table in parts if table.head)
         if (first := next(tables, None)) is None:
             raise InputError(f"{key}: {getattr(dataset, key)} is empty. Give the right file.")
@@ -44,12 +47,10 @@ class _Reader:
             del (for_items if fits or self._chosen["item"].isdecimal() else self._chosen)["item"]
         self._first = layout = self._layout(first)
         scale = Scale(*dataset.scale.grid()) if dataset.scale else EVENT_SCALE
-        batches, has_times = self._batches(chain([first], tables)), "timestamp" in layout.roles
-        listing = Listing()
-        self.source = Source(first.label, scale, batches, lambda: listing, has_times)
+        batches, listing = self._batches(chain([first], tables)), Listing()
+        self.source = Source(first.label, scale, batches, lambda: listing)
         if items_key:  # Before the ratings, so that a mistake shows at once.
-            opener = Opener(self._holds_items, "items", dataset)
-            parts = opener.tables(table_files(dataset, items_key))
+            parts = self._tables(self._holds_items, "items", items_key)
             listing = read_listing(parts, for_items, first.label, layout, self.source.tables)
         titles = matching(layout.names, ITEMS["title"][:2], self._chosen.get("title"))
         if "title" in self._chosen and not items_key:
@@ -57,10 +58,17 @@ class _Reader:
         is_wanted = titles[:1] not in ([], [layout.roles["item"]])
         has_titles = any(listing.titles.values())
         self._title = layout.names[titles[0]] if is_wanted and not has_titles else None
-        _check_guesses(first, layout, self._chosen, scale, listing)
+        self.source.notes += check_guesses(first, layout, self._chosen, scale, listing)
+        self.source.has_times = "timestamp" in layout.roles
         self.source.log_context = dataset.context
         if dataset.users is not None:
             self._read_users(layout.names[layout.roles["user"]])
+
+    def _tables(
+        self, suits: Callable[[RawTable], bool], key: str, files: str
+    ) -> Iterator[RawTable]:
+        self._openers.append(Opener(suits, key, self._dataset))
+        return self._openers[-1].tables(table_files(self._dataset, files))
 
     def _read_users(self, name_in_log: str) -> None:
         def holds_users(sheet: RawTable) -> bool:
@@ -68,8 +76,10 @@ class _Reader:
             return is_named and not self._holds_rows(sheet)
 
         dataset, source = self._dataset, self.source
-        parts = Opener(holds_users, "users", dataset).tables(table_files(dataset, "users"))
-        source.users = users = read_users(parts, dataset.context, name_in_log, source.tables)
+        parts = self._tables(holds_users, "users", "users")
+        source.users = users = read_users(parts, dataset, name_in_log, source.tables)
+        if users.num_columns == 1:
+            source.notes.append("`users` is not used, as `context` names none of its columns.")
         source.log_context = [name for name in dataset.context if name not in users.column_names]
 
     def _holds_rows(self, sheet: RawTable) -> bool:
@@ -97,8 +107,32 @@ class _Reader:
         return column
 
     def _batches(self, tables: Iterator[RawTable]) -> Iterator[Batch]:
-        dataset, outcomes, count = self._dataset, set[bool](), 0
-        encodings = set()
+        """The rows that meet `keep`. The columns that it and `liked` test come last, and go."""
+        dataset, outcomes = self._dataset, set[bool]()
+        first_tested = len(self._needed) + bool(self._title) + len(self.source.log_context)
+        conditions = [*dataset.keep.values(), *dataset.liked.values()]
+        first_lines = FirstLineCheck(dataset.keep)
+        rows = self._all_rows(tables)
+        for whole in with_dates_read(rows, conditions, first_tested, dataset.date_format):
+            first_lines.add(whole, first_tested)
+            kept = meeting(whole, dataset.keep, first_tested)
+            if not kept.all():
+                self.source.skipped["did not meet `keep`"] += int((~kept & ~whole.blank()).sum())
+            batch = whole.take(kept)
+            cells = batch.columns[:first_tested]
+            if self._is_events:
+                liked = meeting(batch, dataset.liked, first_tested + len(dataset.keep))
+                outcomes |= {bool(liked.any())} if len(liked) else set()
+                cells.insert(2, event_values(liked))
+            yield batch._replace(columns=cells)
+        first_lines.finish(self.source.label)
+        refuse_unused_keys(dataset, self._openers, self.source.has_times)
+        if outcomes == {False}:
+            raise InputError("liked: no event that is kept meets it. Correct its values.")
+
+    def _all_rows(self, tables: Iterator[RawTable]) -> Iterator[Batch]:
+        dataset, count = self._dataset, 0
+        encodings, doubts = set(), list[str]()
         for count, table in enumerate(tables, 1):
             layout = self._first if count == 1 else self._part_layout(table)
             roles = {role: layout.roles[role] for role in self._needed}
@@ -112,28 +146,18 @@ class _Reader:
             context = [
                 self._context_column(table, layout, name) for name in self.source.log_context
             ]
-            passed_on = [*roles.values(), *context]
-            columns = [*passed_on, *(at for _, at in tested)]
-            for whole in table.batches(layout, columns, layout.roles.get("timestamp")):
-                kept = meeting(whole, dataset.keep, len(passed_on))
-                blank = whole.columns[0].empty() & whole.columns[1].empty()
-                self.source.skipped["did not meet `keep`"] += int((~kept & ~blank).sum())
-                batch = whole.take(kept)
-                cells = batch.columns[: len(passed_on)]
-                if self._is_events:
-                    liked = meeting(batch, dataset.liked, len(passed_on) + len(dataset.keep))
-                    outcomes |= {bool(liked.any())} if len(liked) else set()
-                    cells.insert(2, event_values(liked))
-                yield batch._replace(columns=cells)
+            columns = [*roles.values(), *context, *(at for _, at in tested)]
+            time = layout.roles.get("timestamp") if self.source.has_times else None
+            yield from table.batches(layout, columns, time)
+            doubts = doubts or table.notes()
             if count == 1:
                 taken = [*(roles | layout.roles).items(), *tested]
                 taken += [("context", at) for at in context]
                 self.source.tables.insert(0, table.described(layout, taken))
             encodings.add(table.described(layout, ())["encoding"])
+        self.source.notes += doubts
         encoding = ", ".join(sorted(encodings - {None})) or None
         self.source.tables[0].update(parts=count, encoding=encoding)
-        if outcomes == {False}:
-            raise InputError("liked: no event that is kept meets it. Correct its values.")
 
     def _part_layout(self, table: RawTable) -> Layout:
         """A part that was cut from a longer file has no header of its own."""
@@ -143,45 +167,3 @@ class _Reader:
         if fits and cells != self._first.names and not named_roles(table, self._names, named):
             return self._first._replace(first_line=line)
         return self._layout(table)
-
-
-def _check_guesses(
-    table: RawTable, layout: Layout, chosen: dict[str, str], scale: Scale, listing: Listing
-) -> None:
-    """Stop if the first rows speak against a role that the config has not given."""
-    rows = [row for _, row in data(table.head, layout) if len(row) == len(layout.names)]
-    if "item" in chosen or "user" in chosen or not rows:
-        return
-    columns = [list(column) for column in zip(*rows, strict=True)]
-    user, item = layout.roles["user"], layout.roles["item"]
-    others = list(chain(*columns[1:]))
-    gap = Counter(others).most_common(1)[0][0]
-
-    def share(cells: list[str]) -> float:
-        """The share of the cells that could be ratings, or the gaps between them."""
-        values = [number(cell) for cell in cells if cell != gap and cell.lower() not in MISSING]
-        return 1 - sum(
-            value is None or not scale.min <= value <= scale.max for value in values
-        ) / len(cells)
-
-    is_wide = not layout.has_header and len(columns) > 4 and "rating" in layout.roles
-    if is_wide and min(share(others), share(columns[item])) > 0.5:
-        raise InputError(
-            f"{table.label} looks like a matrix, with a column for each item. Turn it into a row "
-            "for each rating, as pandas' `melt` does. If it is no matrix, say which column is "
-            "which: `columns: {user: 1, item: 2, rating: 3}`."
-        )
-    as_user, as_item = (sum(cell in listing.titles for cell in columns[at]) for at in (user, item))
-    if not layout.has_header and as_user > len(rows) / 2 > as_item:
-        raise InputError(
-            f"{table.label} has no header, so its first column would be the user, but it holds "
-            f"the ids that {listing.label} lists. Write `columns: {{item: 1, user: 2}}`."
-        )
-    for at, name in enumerate(layout.names if layout.names[item].lower() == "title" else ()):
-        # An id that comes with several titles is the item, and they are reviews' headlines.
-        is_id = re.search("(?i)(id|code|key|isbn)$", name) and at not in layout.roles.values()
-        if is_id and len(set(zip(columns[at], columns[item], strict=True))) > len(set(columns[at])):
-            raise InputError(
-                f"{table.label}: either {quoted(layout.names[item])} or {quoted(name)} could be "
-                "the item, and they disagree. Name the right one: `columns: {item: NAME}`."
-            )

@@ -1,13 +1,14 @@
 """A user's own tables of users, of which only the columns that `context` names are read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from firstrate.config.datasets import Dataset
 from firstrate.datasets.cleaning.context import context_values
-from firstrate.datasets.tabular.cells import Vocabulary, quoted
+from firstrate.datasets.tabular.cells import Vocabulary, is_nobody, quoted
 from firstrate.datasets.tabular.raw_table import RawTable
 from firstrate.datasets.tabular.roles import RATINGS, find_layout, matching, plain
 from firstrate.errors import InputError
@@ -20,7 +21,7 @@ def user_names(name_in_log: str) -> dict[str, list[str]]:
 
 def read_users(
     tables: Iterable[RawTable],
-    context: Sequence[str],
+    dataset: Dataset,
     name_in_log: str,
     described: list[dict[str, Any]],
 ) -> pa.Table:
@@ -30,7 +31,7 @@ def read_users(
     for table in (table for table in tables if table.head):
         layout = find_layout(table, user_names(name_in_log), ("user",), required=1)
         places = {"user": layout.roles["user"]}
-        for name in context:
+        for name in dataset.context:
             if found := matching(layout.names, (), name):
                 places[name] = found[0]
         if not columns:
@@ -40,7 +41,10 @@ def read_users(
         if missing := columns.keys() - places.keys():
             raise InputError(f"users: {table.label} has no column {quoted(min(missing))}.")
         for whole in table.batches(layout, [places[name] for name in columns]):
-            batch = whole.take(~whole.columns[0].empty())
+            listed = whole.columns[0]
+            batch = whole.take(
+                ~(is_nobody(listed) if dataset.format == "events" else listed.empty())
+            )
             for column, cells in zip(columns.values(), batch.columns, strict=True):
                 column.add(cells)
     if not columns:
