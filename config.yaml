@@ -16,6 +16,7 @@ datasets:
   # shop:
   #   format: events        # clicks or purchases, without ratings
   #   events: orders/*.csv  # user, item, timestamp
+  #   context: [country]    # columns that are known when a user arrives
 
 # Your own methods, from an installed package or a Python file beside this one.
 # methods:
@@ -28,8 +29,9 @@ studies:
     dataset: demo
     folds: 4                # periods
     given: [0, 2, 5, 10]    # how many of their first ratings a newcomer shows
+    refresh: 1h             # how often the methods that keep learning are updated
     trials: 10              # settings that each tuned method may try
-    methods: [popular, most_liked, trending, knn_cosine, ease, newcomer]
+    methods: [popular, most_liked, trending, rules, knn_cosine, ease, newcomer]
 
   # The hypercube paper: predict a user's ratings from a few of them and the films' genres.
   taste:

@@ -98,6 +98,7 @@ def fit(
     seed: int = 0,
     *,
     cores: int | None = None,
+    study: "Result | None" = None,
     **keys: Any,
 ) -> "Model":
     """Tune and fit one method on all of the data, as a study with these keys does for each fold.
@@ -108,6 +109,7 @@ def fit(
     data : a data set from `load`
     protocol : the kind of newcomer to tune for: "arrivals" if the data has times, else "given_n"
     seed, cores : as for `evaluate`
+    study : a result of `evaluate` or `load_results`, whose score for the method goes into `about`
     **keys : a study's keys. `ask` names the asking strategies to hold, the default one first
 
     >>> import pandas as pd
@@ -118,7 +120,10 @@ def fit(
     """
     from firstrate.serving.final_fit import fit_given
 
-    return fit_given(method, data, protocol, seed, cores, keys)
+    model = fit_given(method, data, protocol, seed, cores, keys)
+    if study is not None:
+        model.about["study"] = study.score_of(model.method)
+    return model
 
 
 def load_model(path: str | Path, trust: bool = False) -> "Model":

@@ -67,7 +67,7 @@ def read_only(array: NDArray[np.generic]) -> np.ndarray:
 
 
 def with_room(array: np.ndarray, rows: int, filler: float = 0) -> np.ndarray:
-    """The array, or a copy with at least `rows` rows and some to spare, so that growing is cheap."""
+    """The array, or a copy with `rows` rows and some to spare, so that growing is cheap."""
     if rows <= len(array):
         return array
     longer = np.full((max(rows, len(array) * 5 // 4), *array.shape[1:]), filler, array.dtype)

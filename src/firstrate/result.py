@@ -1,12 +1,12 @@
 """A finished study, for a notebook."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from firstrate.analysis.scores import Scores
-from firstrate.errors import InputError
+from firstrate.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,6 +53,14 @@ class Result:
         means = rows.pivot(index=keys, columns="size", values="mean")
         order = (-chosen["direction"] * means.mean(axis=1)).argsort(kind="stable")
         return means.iloc[order].rename_axis(columns=f"{chosen['title']} at size")
+
+    def score_of(self, method: str) -> dict[str, Any]:
+        """A method's score in the metric that decides, averaged over all sizes, and what it is."""
+        found = self._scores.summary_of(self._scores.study.main_variant, method)
+        if found is None:
+            hint = suggest(method, self._scores.methods)
+            raise InputError(f"The study did not compare '{method}'. {hint}")
+        return found
 
     def plot(self, metric: str | None = None, variant: str | None = None) -> "Figure":
         """The learning curves, with 95% intervals."""

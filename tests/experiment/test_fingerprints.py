@@ -243,7 +243,7 @@ def test_a_packages_own_file_and_our_public_names_count(tmp_path):
         ("content/hypercube/regressor.py", {"algo2", "hybrid", "expansions+cb"}),
         ("content/prior.py", {"prior", *CONTENT}),
         ("scoring/regressors.py", set(CONTENT)),
-        ("collaborative/live.plain_lists.py", {"popular"}),
+        ("collaborative/live/plain_lists.py", {"popular"}),
         ("collaborative/expansion.py", EXPANSIONS),
         ("protocols/arrivals.py", set()),
         ("datasets/formats/yelp.py", {"prepare places"}),

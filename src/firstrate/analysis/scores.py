@@ -75,6 +75,14 @@ class Scores:
         rows = np.searchsorted(self.sizes, list(sizes))
         return average(self.block(variant, metric)[rows, self.methods.index(method)], axis=0)
 
+    def summary_of(self, variant: str, method: str) -> dict[str, Any] | None:
+        """What a model's `about` tells of this study, if it compared the method."""
+        if method not in self.methods:
+            return None
+        study, mean = self.study, float(average(self.pooled(variant, method, self.sizes)))
+        found = {"name": study.name, "metric": study.main_metric.title, "score": mean}
+        return found | {"sizes": self.sizes, "refresh": study.setting("refresh", variant)}
+
     def scored_sizes(self, variant: str) -> list[int]:
         """The sizes at which any user was scored."""
         scored = ~np.isnan(self.block(variant)).all(axis=(1, 2))

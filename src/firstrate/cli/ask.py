@@ -36,21 +36,26 @@ def ask(
     count: options.Count = 10,
     have: options.Have = None,
     lack: options.Lack = None,
+    only: options.Only = None,
+    exclude: options.Exclude = None,
+    context: options.Context = None,
     novelty: options.Novelty = None,
     scale: options.FileScale = None,
 ) -> None:
     """Ask what you think of a few items, save your answers, and recommend."""
-    from firstrate.serving.listing import ListRules
+    from firstrate.serving.list_rules import ListRules
     from firstrate.serving.terminal.origin import Origin
     from firstrate.serving.terminal.output import note, show_lists
     from firstrate.serving.terminal.questioning import question
     from firstrate.serving.terminal.ratings_file import RatingsFile
 
-    ends, rules = options.scale_ends(scale), ListRules(count, have or (), lack or (), novelty)
+    ends, known = options.scale_ends(scale), options.context_of(context)
+    ids = options.ids_in(only), options.ids_in(exclude)
+    rules = ListRules(count, have or (), lack or (), novelty, None, *ids)
     served = Origin(config, dataset, catalogue, model, trust, method).open(strategy)
     asker = served.strategy(strategy)
-    served.catalogue.having(rules.have, rules.lack)  # A wrong name is refused before any question.
     answers = RatingsFile(file, served, note, ends)
+    served.lists(answers.person, rules, known)  # A wrong option is refused before any question.
     answers.resume()
     try:
         question(served.catalogue, asker, answers, questions)
@@ -58,4 +63,4 @@ def ask(
         raise typer.Exit(INTERRUPTED) from None
     finally:
         print(f"\nYour answers are saved in {file}. Run the same command to go on.\n")
-    show_lists(served, None, answers.person, rules)
+    show_lists(served, None, answers.person, rules, known)

@@ -36,7 +36,7 @@ def fit(
     """Fit a method as its study does, on all of the data, and save it as one file."""
     from firstrate.experiment.configs import find_config, load_experiment
     from firstrate.serving.configured import Configured
-    from firstrate.serving.storage.model_file import check_target
+    from firstrate.serving.storage.model_file import check_target, model_lock
     from firstrate.serving.terminal.output import note, show_lines
 
     check_target(output)
@@ -46,5 +46,7 @@ def fit(
         method, reason = configured.default_method(output)
         show_lines([reason])
     model = configured.fit(method, ask or ())
-    model.save(output)
+    model.about["study"] = configured.study_score(method)
+    with model_lock(output):
+        model.save(output)
     show_lines([f"Saved {output}: {repr(model).removeprefix('<Model: ').removesuffix('>')}."])

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -13,6 +14,7 @@ from firstrate.cli.init import init
 from firstrate.cli.recommend import recommend
 from firstrate.cli.resolve import resolve
 from firstrate.cli.run import run
+from firstrate.cli.update import update
 from firstrate.errors import InputError
 
 app = typer.Typer(
@@ -26,6 +28,7 @@ app.command()(init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.command()(clean)
 app.command()(fit)
+app.command()(update)
 app.command()(recommend)
 app.command()(ask)
 app.command()(resolve)
@@ -51,6 +54,7 @@ def _options(
 def main() -> None:
     # Collecting among what imports create, then and at exit, would take a third of a `recommend`.
     gc.set_threshold(200_000)
+    warnings.formatwarning = lambda message, *_, **__: f"{message}\n"
     try:
         app()
     except (InputError, OSError) as error:

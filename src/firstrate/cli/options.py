@@ -44,6 +44,18 @@ Lack = Annotated[
     list[str] | None,
     typer.Option("--lack", metavar="ATTRIBUTE", help="List no item with it. May be repeated."),
 ]
+Only = Annotated[
+    Path | None,
+    typer.Option("--only", metavar="FILE", help="List only the items whose ids this file holds."),
+]
+Exclude = Annotated[
+    Path | None,
+    typer.Option("--exclude", metavar="FILE", help="List no item whose id this file holds."),
+]
+Context = Annotated[
+    list[str] | None,
+    typer.Option("--context", metavar="NAME=VALUE", help="What is known on arrival. Repeatable."),
+]
 Novelty = Annotated[
     float | None,
     typer.Option(
@@ -68,3 +80,19 @@ def scale_ends(text: str | None) -> tuple[float, float] | None:
     if found := re.fullmatch(r" *(-?\d+(?:\.\d+)?) *(?:-|–|\.\.|to) *(-?\d+(?:\.\d+)?) *", text):
         return float(found[1]), float(found[2])
     raise InputError(f"--scale takes the lowest and the highest rating, as in 1-10, not '{text}'.")
+
+
+def context_of(pairs: list[str] | None) -> dict[str, str] | None:
+    """
+    >>> context_of(["Country=United Kingdom"])
+    {'Country': 'United Kingdom'}
+    """
+    if bare := [pair for pair in pairs or () if "=" not in pair]:
+        raise InputError(f"--context takes NAME=VALUE, as in Country=France, not '{bare[0]}'.")
+    return dict(pair.split("=", 1) for pair in pairs) if pairs else None
+
+
+def ids_in(file: Path | None) -> list[str] | None:
+    from firstrate.datasets.id_lists import read_ids
+
+    return None if file is None else read_ids(file)

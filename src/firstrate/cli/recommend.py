@@ -26,6 +26,9 @@ def recommend(
     ] = None,
     have: options.Have = None,
     lack: options.Lack = None,
+    only: options.Only = None,
+    exclude: options.Exclude = None,
+    context: options.Context = None,
     novelty: options.Novelty = None,
     among: Annotated[
         int | None,
@@ -41,18 +44,18 @@ def recommend(
     ] = False,
 ) -> None:
     """Recommend items from people's ratings, which stay on this machine."""
-    from firstrate.serving.listing import ListRules
+    from firstrate.serving.list_rules import ListRules
     from firstrate.serving.terminal.origin import Origin
     from firstrate.serving.terminal.output import note, show_lists
     from firstrate.serving.terminal.ratings_file import RatingsFile
 
-    ends = options.scale_ends(scale)
+    ends, known = options.scale_ends(scale), options.context_of(context)
+    ids = options.ids_in(only), options.ids_in(exclude)
+    rules = ListRules(count, have or (), lack or (), novelty, among, *ids)
     if not ratings.is_file():
         raise InputError(f"{ratings} does not exist. `firstrate ask` writes such a file.")
     served = Origin(config, dataset, catalogue, model, trust, method).open()
     users, people = RatingsFile(ratings, served, note, ends).read()
     if users is None and not len(people.ratings):
         note(f"{ratings} holds no ratings, so this is a visitor's list. `firstrate ask` gets some.")
-    show_lists(
-        served, users, people, ListRules(count, have or (), lack or (), novelty, among), form, why
-    )
+    show_lists(served, users, people, rules, known, form, why)

@@ -1,7 +1,7 @@
 """A data set's keys, and the only place for their defaults."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -235,6 +235,14 @@ class Dataset(Section):
     """Keep this many items, drawn by the seed among those that the items file lists."""
     attributes: Attributes = Attributes()
     """How item descriptions become binary attributes."""
+
+    is_whole: ClassVar[bool] = True
+    """False for some further rows of a data set, which need not be typical of it."""
+
+    @property
+    def date_order(self) -> int | None:
+        """The order of day and month, where earlier rows have settled it."""
+        return None
 
     def encoding_of(self, key: str) -> str | None:
         by_key: Any = self.encoding

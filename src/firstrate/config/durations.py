@@ -53,5 +53,9 @@ def spelled_moment(seconds: float) -> str:
     return (datetime(1970, 1, 1) + timedelta(seconds=seconds)).isoformat() + "Z"
 
 
+def this_moment() -> str:
+    return spelled_moment(int(datetime.now(UTC).timestamp()))
+
+
 Duration = Annotated[str, AfterValidator(_checked)]
 Moment = Annotated[str, BeforeValidator(_in_utc)]

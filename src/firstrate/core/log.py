@@ -53,7 +53,7 @@ class Log:
         cls,
         owners: NDArray[Any],
         items: NDArray[Any],
-        values: Floats,
+        values: AnyFloats,
         times: Times | None,
         users: int,
     ) -> tuple["Log", Integers]:

@@ -220,13 +220,6 @@ class Profiles:
         unknown = ItemSets.grouped(owners[order], items[order], len(self))
         return replace(self.keeping(~entries), unknown=unknown)
 
-    def without(self, items: Mask) -> "Profiles":
-        """The same users, as if they had said nothing about the items of a mask."""
-        profiles = self.keeping(~items[self.rated.items])
-        if not len(self.unknown.items):
-            return profiles
-        return replace(profiles, unknown=self.unknown.keeping(~items[self.unknown.items]))
-
     def part(self, users: Users) -> "Profiles":
         entries = self.rated.entries(users)
         return Profiles(

@@ -85,6 +85,11 @@ class Stream:
     def nbytes(self) -> int:
         return 80 * len(self)
 
+    @property
+    def histories(self) -> Profiles:
+        """A profile for each user of the data, with their items in the order of meeting."""
+        return self._rows.met
+
     def rows_before(self, moments: Times) -> Integers:
         return np.searchsorted(self._rows.told, moments)
 

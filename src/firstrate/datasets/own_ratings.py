@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import pandas as pd
 from firstrate.arrays import Integers, Times
 from firstrate.datasets.cleaning.times import UNCLEAR, Clock
 from firstrate.datasets.formats.films import dated, year_in
-from firstrate.datasets.reading import PLAIN_READING, Reading
+from firstrate.datasets.reading import CONTEXT_ROLE, PLAIN_READING, Reading
 from firstrate.datasets.tabular.cells import NO, YES, Batch, Cells, Vocabulary, number, quoted
 from firstrate.datasets.tabular.opening import Opener
 from firstrate.datasets.tabular.raw_table import Layout, RawTable, Row
@@ -40,6 +40,7 @@ class OwnRatings:
     encoding: str | None = None
     spare: tuple[str, ...] = ()
     """The columns of small numbers that have no role, in a table without ratings."""
+    context: dict[str, Cells] = field(default_factory=dict)
 
     def place(self, row: int) -> str:
         return f"{self.label}, {self.unit} {self.lines[row]}"
@@ -84,7 +85,7 @@ def read_own_ratings(given: Path | Any, reading: Reading = PLAIN_READING) -> Own
         batches = reading.batches(table, layout, list(names))
     else:
         batches = iter([_plain_list(table)])
-    lines, clock = [np.empty(0, np.int64)], Clock(reading.date_format)
+    lines, clock = [np.empty(0, np.int64)], Clock(reading.date_format, reading.date_order)
     columns = {role: Vocabulary() for role in reading.roles(layout, list(names) or ["item"])}
     for batch in (batch for batch in batches if len(batch.lines)):
         lines.append(np.asarray(batch.lines, np.int64))
@@ -99,16 +100,20 @@ def read_own_ratings(given: Path | Any, reading: Reading = PLAIN_READING) -> Own
     if layout and "timestamp" in layout.roles and lines[1:]:
         times, problem = clock.finish()
         times = np.where(times == UNCLEAR, np.nan, times)
+    spare = _spare(table, layout) if layout and "rating" not in columns else ()
+    read = {role: column.finish() for role, column in columns.items()}
+    context = {name: read.pop(CONTEXT_ROLE + name) for name in reading.context_in(layout)}
     return OwnRatings(
         table.label,
         np.concatenate(lines),
-        {role: column.finish() for role, column in columns.items()},
+        read,
         times,
         problem,
         names,
         table.unit,
         table.text.encoding if table.text else None,
-        _spare(table, layout) if layout and "rating" not in columns else (),
+        tuple(name for name in spare if not matching(list(context), (), name)),
+        context,
     )
 
 

@@ -55,7 +55,8 @@ def prepare(
         catalogue = _catalogue(read, listing, Descriptions(scratch), scale_of(source, dataset))
         catalogue = replace(catalogue, is_events=dataset.format == "events")
         users = user_table(read.users, dataset.context, read.context, source.users)
-        data = Data(users, catalogue, log, dataset.min_item_ratings, _reading(dataset, source))
+        reading = _reading(dataset, source, read.date_order)
+        data = Data(users, catalogue, log, dataset.min_item_ratings, reading)
         write_data(data, scratch)
         card |= describe_rows(data, changes, read.strays)
         card["notes"] += source.notes
@@ -88,7 +89,7 @@ def _catalogue(
     return replace(catalogue, table=table, listed=listed)
 
 
-def _reading(dataset: Dataset, source: Source) -> dict[str, Any]:
+def _reading(dataset: Dataset, source: Source, date_order: int | None) -> dict[str, Any]:
     """The keys that say what a row of the user's own table means, with the columns as found."""
     if not source.tables:
         return {}
@@ -106,6 +107,10 @@ def _reading(dataset: Dataset, source: Source) -> dict[str, Any]:
     return reading | {
         "columns": columns if table["has_header"] else _positions(dataset),
         "is_events": dataset.format == "events",
+        "date_order": date_order,
+        "as_text": dataset.model_dump(
+            include={"encoding", "separator", "sheet"}, exclude_none=True
+        ),
         "context": dataset.context,
         "log_context": source.log_context,
         "admits_new_items": not (dataset.item_list or dataset.sample_items),

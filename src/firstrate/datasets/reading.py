@@ -1,6 +1,7 @@
 """What the rows of a user's own table mean, so that people's rows are read as its were."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -12,6 +13,8 @@ from firstrate.datasets.tabular.raw_table import Layout, RawTable
 from firstrate.datasets.tabular.roles import matching
 from firstrate.errors import InputError
 
+CONTEXT_ROLE = "context:"
+
 
 class Reading(BaseModel, frozen=True):
     """A data set's keys of these names. A model carries them."""
@@ -22,6 +25,9 @@ class Reading(BaseModel, frozen=True):
     liked: dict[str, Condition] = {}
     unrated: list[float | str] = []
     date_format: str | None = None
+    date_order: int | None = None
+    as_text: dict[str, Any] = {}
+    """`encoding`, `separator` and `sheet`, where the data set gives them."""
     context: list[str] = []
     log_context: list[str] = []
     """The columns of the context that the log holds, and not a file of users."""
@@ -31,6 +37,7 @@ class Reading(BaseModel, frozen=True):
     def roles(self, layout: Layout | None, found: list[str]) -> list[str]:
         """The roles of the columns that `batches` gives, for a table that has those `found`."""
         has_liked = layout and self._present(self.liked, layout)
+        found = [*found, *(CONTEXT_ROLE + name for name in self.context_in(layout))]
         return [*found, "rating"] if has_liked and "rating" not in found else found
 
     def batches(self, table: RawTable, layout: Layout, found: list[str]) -> Iterator[Batch]:
@@ -42,10 +49,14 @@ class Reading(BaseModel, frozen=True):
                 "set chose its successes (`liked`). Add it."
             )
         tested = [matching(layout.names, (), name)[0] for name in (*keep, *liked)]
-        wanted = [*(layout.roles[role] for role in found), *tested]
+        context = self.context_in(layout)
+        wanted = [*(layout.roles[role] for role in found), *context.values(), *tested]
+        found = [*found, *(CONTEXT_ROLE + name for name in context)]
         batches = table.batches(layout, wanted, layout.roles.get("timestamp"))
         conditions = [*keep.values(), *liked.values()]
-        for batch in with_dates_read(batches, conditions, len(found), self.date_format):
+        for batch in with_dates_read(
+            batches, conditions, len(found), self.date_format, self.date_order
+        ):
             cells = dict(zip(found, batch.columns, strict=False))
             is_kept = meeting(batch, keep, len(found))
             if liked:
@@ -57,6 +68,11 @@ class Reading(BaseModel, frozen=True):
             read = batch._replace(columns=list(cells.values()))
             has_guests = self.is_events and "user" in cells and not is_nobody(cells["user"]).all()
             yield read.take(~is_nobody(cells["user"])) if has_guests else read
+
+    def context_in(self, layout: Layout | None) -> dict[str, int]:
+        """The table's columns that bear the names of the context."""
+        names = layout.names if layout and layout.has_header else []
+        return {name: found[0] for name in self.context if (found := matching(names, (), name))}
 
     def _is_unrated(self, text: str) -> bool:
         return means_unrated(text, [str(marker).lower() for marker in self.unrated])

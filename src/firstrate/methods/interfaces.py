@@ -14,7 +14,7 @@ from typing import Any
 from firstrate.code_digests import module_file
 from firstrate.errors import InputError, suggest
 from firstrate.methods.building import load_class
-from firstrate.methods.method import IRSPACK, Kind, Method, Need
+from firstrate.methods.method import ADAPTERS, NEURAL_EXTRA, Kind, Method, Need
 from firstrate.methods.registry import METHODS, STRATEGIES
 
 INTERFACES = (
@@ -85,10 +85,11 @@ def own_method(
             # An instance has its parameters already.
             if kind == "recommender" and isclass(source) and hasattr(source, "search_space"):
                 method = method._replace(tunes=method.is_ours or _is_static(source, "search_space"))
-            if _is_irspack(source):
-                import_module(IRSPACK).check(source)
-                kind, summary = "recommender", f"irspack's {method.attribute}, with its own ranges."
-                method = method._replace(adapter=IRSPACK, tunes=True, seconds=0.001)
+            if adapter := _adapter_for(source):
+                import_module(adapter).check(source)
+                library = method.module.partition(".")[0]
+                kind, summary = "recommender", f"The model {method.attribute} of {library}, tuned."
+                method = method._replace(adapter=adapter, tunes=True, seconds=0.001)
         if kind is None:
             raise InputError(f"{method.attribute} fits none of our interfaces. {INTERFACES}")
         needs: list[Need] = ["ratings", "attributes"] if kind == "regressor" else ["other users"]
@@ -97,9 +98,9 @@ def own_method(
     return with_params(method._replace(space=dict(space)), params)
 
 
-def _is_irspack(source: Any) -> bool:
+def _adapter_for(source: Any) -> str | None:
     bases = (source if isclass(source) else type(source)).__mro__
-    return any(base.__module__ == "irspack.recommenders.base" for base in bases)
+    return next((ADAPTERS[base.__module__] for base in bases if base.__module__ in ADAPTERS), None)
 
 
 def with_params(method: Method, params: Mapping[str, Any]) -> Method:
@@ -120,7 +121,7 @@ def _check_params(method: Method, names: set[str]) -> None:
         except ValueError:
             return
     if method.adapter:
-        # The adapter supplies the first, which is the data, and takes `input` itself.
+        # The first is irspack's data or Cornac's name. An adapter may take `input` itself.
         accepted, names = MappingProxyType(dict([*accepted.items()][1:])), names - {"input"}
     free = (Parameter.VAR_KEYWORD, Parameter.VAR_POSITIONAL)
     unknown = sorted(names - accepted.keys())
@@ -169,6 +170,8 @@ def _loaded(method: Method) -> Any:
     except InputError:
         raise
     except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "cornac":
+            raise InputError(f"{method.attribute} needs Cornac. {NEURAL_EXTRA}") from None
         if isinstance(error, ModuleNotFoundError) and f"{method.module}.".startswith(
             f"{error.name}."
         ):

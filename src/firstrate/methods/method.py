@@ -14,7 +14,12 @@ PROTOCOL_SPLIT = "protocol:"
 
 CONTENT_RANKER = "firstrate.methods.content_ranker"
 EXPANSION = "firstrate.collaborative.expansion"
-IRSPACK = "firstrate.collaborative.baselines.irspack_models"
+ADAPTERS = {
+    "irspack.recommenders.base": "firstrate.collaborative.baselines.irspack_models",
+    "cornac.models.recommender": "firstrate.collaborative.baselines.cornac_models",
+}
+"""For the module of another library's base class, ours that adapts its models."""
+NEURAL_EXTRA = 'It comes with the extra firstrate[neural]: in a clone, `pip install ".[neural]"`.'
 
 
 class Method(NamedTuple):

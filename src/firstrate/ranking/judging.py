@@ -140,7 +140,7 @@ class Judge:
             profiles = replay.shown.keeping(~replay.is_rare)
             turns = in_turn(model, replay, counts if self._novelty else None)
         else:
-            profiles = without_rare_items(self.cases.shown, self.training.is_rare, model)
+            profiles = without_rare_items(self.cases.shown, counts, self.training.min_raters, model)
             salts, turns = self._salts, [(slice(0, len(profiles)), len(self.training.items))]
         depths = self.cases.hidden.sizes + max(self._length, NOVELTY_POOL if self._novelty else 0)
         for turn, width in turns:

@@ -30,7 +30,10 @@ def score_expansions(
     knn = UserKNN(**methods[names[0]].params).fit(training, similarity.postings_)
 
     def measurer(judge: Judge) -> Iterable[Measured]:
-        profiles = enumerate(without_rare_items(judge.cases.shown, training.is_rare, knn))
+        shown = without_rare_items(
+            judge.cases.shown, training.item_counts, training.min_raters, knn
+        )
+        profiles = enumerate(shown)
         while some := list(islice(profiles, LISTS_AT_ONCE // len(names) + 1)):
             blocks, seconds = [], list[float]()
             for case, profile in some:

@@ -32,9 +32,9 @@ def choose_method(studies: Iterable[str], dataset: str, output: Path, default: s
     return Choice(default, f"There are no results, so this fits {default}. {advice}")
 
 
-def _last_verdict(results: Path, dataset: str) -> Choice | None:
-    description = results / "study.json"
-    if not description.is_file():
+def last_scores(results: Path, dataset: str) -> tuple[Scores, str] | None:
+    """A finished study's scores, and its main variant on a data set."""
+    if not (results / "study.json").is_file():
         return None
     scores = Scores(results)
     study = scores.study
@@ -43,13 +43,18 @@ def _last_verdict(results: Path, dataset: str) -> Choice | None:
         for variant in study.main_first
         if study.data(variant)["dataset"] == dataset and scores.scored_sizes(variant)
     ]
-    if not variants:
+    return (scores, variants[0]) if variants else None
+
+
+def _last_verdict(results: Path, dataset: str) -> Choice | None:
+    if not (found := last_scores(results, dataset)):
         return None
-    findings = Findings(scores, variants[0])
-    finished = datetime.fromtimestamp(description.stat().st_mtime)
+    findings = Findings(*found)
+    study = findings.study
+    finished = datetime.fromtimestamp((results / "study.json").stat().st_mtime)
     days = (datetime.now() - finished).days
     age = f"{counted(days, 'day')} ago" if days > 0 else "less than a day ago"
-    rows = counted(study.data(variants[0])["card"]["rows_read"], "row")
+    rows = counted(study.data(findings.variant)["card"]["rows_read"], "row")
     return Choice(
         findings.recommended,
         f"This fits {findings.recommended}, by the verdict of the study {study.name}. "

@@ -67,6 +67,16 @@ class Configured:
         studies = [study.name for study in self._studies]
         return choose_method(studies, self._name, output, DEFAULT_METHOD)
 
+    def study_score(self, method: str) -> dict[str, Any] | None:
+        """The method's score in the first finished study that compared it."""
+        from firstrate.serving.choosing import last_scores
+
+        finished = (last_scores(Path("results", study.name), self._name) for study in self._studies)
+        return next(
+            filter(None, (found[0].summary_of(found[1], method) for found in finished if found)),
+            None,
+        )
+
     def fit(self, name: str, ask: Sequence[str] = (), protocol: str | None = None) -> Model:
         """`protocol` serves if no study suits the method. By default it follows from the data."""
         from firstrate.serving.final_fit import default_protocol, fit_final

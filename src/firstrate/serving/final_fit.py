@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from firstrate.config.durations import spelled_moment, this_moment
 from firstrate.config.validation import validate
 from firstrate.core.data import Data
 from firstrate.core.training import Training
 from firstrate.errors import InputError
 from firstrate.experiment.arguments import study_of
 from firstrate.experiment.in_memory import Runner
+from firstrate.methods.fitting import check_item_ids
 from firstrate.methods.method import STRATEGY, Method
 from firstrate.methods.registry import METHODS, USUAL_STRATEGIES
 from firstrate.protocols.by_name import PROTOCOLS
@@ -59,6 +63,7 @@ def fit_final(
     if protocol.final_steps is None:
         protocol, variant = _for_lists(variant, data)
     assert protocol.final_steps is not None
+    check_item_ids(name, variant.methods[name], data.items)
     last, runner = protocol.final_steps(variant, name, seed), Runner({"data": data})
     index = last.after["training"]
     steps = [index, last] + [
@@ -69,7 +74,10 @@ def fit_final(
     done = runner.run(keys, cores, f"Fitting {name}")
     training, fitted, *askers = (done[key] for key in keys)
     catalogue = ServedCatalogue.counted(training.data.catalogue, training.item_counts)
+    now = None if data.log.times is None else float(np.nanmax(data.log.times))
     about = describe_fit(data, training, protocol.name)
+    about |= {"last_event": now and spelled_moment(now), "fitted": this_moment()}
+    about |= {"updated": None, "study": None}
     fixed = METHODS[name].params if name in METHODS else {}
     params = fitted.method(variant.methods[name]).params
     chosen = {
@@ -87,7 +95,13 @@ def fit_final(
         chosen,
         variant.settings.novelty,
         training.min_raters,
-        data.reading,
+        data.reading | {"is_events": data.is_events},
+        now,
+        {
+            "relevant": training.relevant,
+            "min_item_ratings": data.min_item_ratings,
+            "items": len(training.items),
+        },
     )
 
 

@@ -1,6 +1,7 @@
 """From people's own ratings, by id or by title, to rows of the data's items."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from firstrate.datasets.formats.films import year_in
 from firstrate.datasets.own_ratings import OwnRatings
 from firstrate.datasets.tabular.cells import number, quoted
 from firstrate.errors import InputError
+from firstrate.serving.arrival import context_in_rows
 from firstrate.serving.rescaling import advice, on_scale, written_rating
 from firstrate.serving.served_catalogue import ServedCatalogue
 from firstrate.serving.text import printable
@@ -87,7 +89,8 @@ class Matcher:
             note(
                 f"{own.label}: an item that has several ratings and no clear times gets their mean."
             )
-        return users, Profiles.of_log(log, positions, self._is_events)
+        people = Profiles.of_log(log, positions, self._is_events)
+        return users, replace(people, context=context_in_rows(own, user, count))
 
     def _items_of(self, own: OwnRatings, distinct: pd.DataFrame, note: Note) -> list[int]:
         """The row of each distinct id and title, or -1."""

@@ -1,23 +1,28 @@
 """A fitted method, with all that it needs to serve lists in the user's own ids."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from firstrate.config.durations import spelled_moment, this_moment
 from firstrate.core.profiles import Profiles
+from firstrate.datasets.reading import Reading
 from firstrate.errors import InputError, suggest
-from firstrate.serving.listing import Lister, ListRules, check_count
+from firstrate.serving.arrival import on_arrival
+from firstrate.serving.list_rules import ListRules, Names, check_count
+from firstrate.serving.listing import Lister
 from firstrate.serving.people import many_people, one_person
 from firstrate.serving.reasons import reasons
 from firstrate.serving.served_catalogue import ServedCatalogue
 from firstrate.serving.storage.model_file import Contents, read_model, write_model
+from firstrate.serving.updating import Learned, WithinFit, learned
 
-FACTS = ("method", "about", "chosen", "novelty", "min_raters", "reading")
-Names = str | Iterable[str]
+_TEXT = pd.api.types.pandas_dtype("str")
+FACTS = ("method", "about", "chosen", "novelty", "min_raters", "reading", "now", "learning")
 
 
 @dataclass(eq=False, repr=False)
@@ -39,7 +44,8 @@ class Model:
     strategies: dict[str, Any]
     """The fitted asking strategies by name. The first is the default."""
     about: dict[str, Any]
-    """The protocol, the seed, and the data's title, size, credit and terms."""
+    """The protocol, the seed, the data's title, size, credit and terms, and `last_event`, `fitted`
+    and `updated` in UTC. `study` has the method's score, if a study was at hand."""
     chosen: dict[str, Any] = field(default_factory=dict)
     """The parameters that were given or tuned."""
     novelty: float = 0
@@ -47,6 +53,10 @@ class Model:
     """An item that fewer users have met says nothing about other items."""
     reading: dict[str, Any] = field(default_factory=dict)
     """The data set's `columns`, `keep` and `liked`, by which people's rows are read."""
+    now: float | None = None
+    """The time of the latest event that it knows, in seconds since 1970."""
+    learning: dict[str, Any] = field(default_factory=dict)
+    """What an update must know of the fit: `relevant`, `min_item_ratings` and its `items`."""
 
     def recommend(
         self,
@@ -57,6 +67,9 @@ class Model:
         lack: Names = (),
         novelty: float | None = None,
         among: int | None = None,
+        only: Any = None,
+        exclude: Any = None,
+        context: Mapping[str, Any] | None = None,
         why: bool = False,
     ) -> pd.DataFrame:
         """One person's best `n` items, as `item`, `title` and `score`, and `why` on request.
@@ -64,13 +77,14 @@ class Model:
         `answers` maps ids to ratings, where None is "I don't know it", or lists the ids of liked
         items. With none, the list is a visitor's. Unknown ids are skipped with a warning.
         Listed items have all the attributes of `have` and none of `lack`. `novelty`, from 0 to 1,
-        favours the less known, and `among` ranks only that many of the best known.
+        favours the less known, and `among` ranks only that many of the best known. `only` and
+        `exclude` are item ids, and `context` maps the data set's context names to values.
         """
         request = one_person(self.catalogue, self.reading, answers)
-        rules = ListRules(n, have, lack, novelty, among)
-        return self.lists(request.people, rules, request.item_ids, why).drop(
-            columns=["user", "rank"]
-        )
+        rules = ListRules(n, have, lack, novelty, among, only, exclude)
+        columns = self.lists(request.people, rules, context, request.item_ids, why)
+        del columns["user"], columns["rank"]
+        return pd.DataFrame(columns, copy=False)
 
     def recommend_many(
         self,
@@ -81,16 +95,51 @@ class Model:
         lack: Names = (),
         novelty: float | None = None,
         among: int | None = None,
+        only: Any = None,
+        exclude: Any = None,
+        context: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """The lists of `recommend` as `user`, `rank`, `item` and `score`.
 
         `frame` has the columns `user` and `item`, and perhaps `rating` and `timestamp`. Or it has
-        the data set's own columns, and is then read by its `keep` and `liked` too.
+        the data set's own columns, and is then read by its `keep` and `liked` too. A person's
+        context comes from the columns of those names, unless `context` gives one for everyone.
         """
         request = many_people(self.catalogue, self.reading, frame)
-        rules = ListRules(n, have, lack, novelty, among)
-        lists = self.lists(request.people, rules, request.item_ids).drop(columns="title")
-        return lists.assign(user=request.users.take(lists["user"]))
+        rules = ListRules(n, have, lack, novelty, among, only, exclude)
+        columns = self.lists(request.people, rules, context, request.item_ids)
+        del columns["title"]
+        return pd.DataFrame(columns | {"user": request.users.take(columns["user"])}, copy=False)
+
+    def update(self, log: Any, users: Any = None) -> "Model":
+        """A new model that has also learned from the rows of `log` that are later than `now`.
+
+        `log` is a data frame or files, in the data set's own columns. Its earlier rows only tell
+        what those users did before, so the same log twice changes nothing. `users` is as the data
+        set's. This model stays as it is, and can go on serving meanwhile.
+        """
+        self.check_learns()
+        assert self.now is not None
+        before = Learned(self.recommender, self.catalogue, self.now)
+        recommender, catalogue, now, rows = learned(
+            before, log, users, Reading(**self.reading), self.learning
+        )
+        if now == self.now:
+            return self
+        about: dict[str, Any] = {"last_event": spelled_moment(now), "updated": this_moment()}
+        about = self.about | about | {"rows_since_fit": self.about.get("rows_since_fit", 0) + rows}
+        return replace(self, recommender=recommender, catalogue=catalogue, now=now, about=about)
+
+    def check_learns(self) -> None:
+        refit = "Use `firstrate.fit`, or `firstrate fit`, on the longer log."
+        if not self.learning:
+            raise InputError(
+                f"This model is from an earlier release, and cannot be updated. {refit}"
+            )
+        if not self.recommender.is_live:
+            raise InputError(f"{self.method} cannot learn from new rows alone. {refit}")
+        if self.now is None:
+            raise InputError(f"The model's data had no times, so no row is later than it. {refit}")
 
     def questions(
         self, answers: Any = None, n: int = 5, strategy: str | None = None
@@ -123,12 +172,19 @@ class Model:
                 f"The model has no asking strategy {name!r}. {hint} A strategy learns from the "
                 "data, so name any other when you fit, with ask=... or --ask."
             )
-        return self.strategies[name]
+        width = self.learning.get("items", len(self.catalogue.items))
+        return WithinFit(self.strategies[name], width)
 
     def lists(
-        self, people: Profiles, rules: ListRules, item_ids: Any = None, why: bool = False
-    ) -> pd.DataFrame:
-        """The lists of people whose items are rows already. `user` is a place among them."""
+        self,
+        people: Profiles,
+        rules: ListRules,
+        context: Mapping[str, Any] | None = None,
+        item_ids: Any = None,
+        why: bool = False,
+    ) -> dict[str, Any]:
+        """The columns of lists for people whose items are rows. `user` is a place among them."""
+        people = on_arrival(people, self.reading.get("context", []), context, self.now)
         rules = rules._replace(novelty=self.novelty) if rules.novelty is None else rules
         lister = Lister(self.catalogue, self.recommender, people, rules, self.min_raters)
         top = lister.top()
@@ -143,7 +199,7 @@ class Model:
                 for reason in reasons(lister, k, row[row >= 0])
             ]
             columns["why"] = pd.array(texts, "str")
-        return pd.DataFrame(columns, copy=False)
+        return columns
 
     def __repr__(self) -> str:
         about, kind = self.about, "events" if self.catalogue.is_events else "ratings"
@@ -156,8 +212,19 @@ class Model:
         return (
             f"<Model: {method}, fitted for {about['protocol']} on {about['title']}: "
             f"{about['ratings']:,} {kind}, {about['users']:,} users, "
-            f"{len(self.catalogue.items):,} items>"
+            f"{len(self.catalogue.items):,} items{''.join(self._history())}>"
         )
+
+    def _history(self) -> Iterator[str]:
+        for key, words in (
+            ("last_event", "Last event"),
+            ("fitted", "Fitted"),
+            ("updated", "Updated"),
+        ):
+            if moment := self.about.get(key):
+                yield f". {words} {moment[:16].replace('T', ' ')} UTC"
+        if study := self.about.get("study"):
+            yield f". {study['metric']} {study['score']:.3f} in the study {study['name']}"
 
 
 def _taken(column: Any, rows: Any) -> Any:
@@ -165,5 +232,5 @@ def _taken(column: Any, rows: Any) -> Any:
     if column.dtype != object:
         return column[rows]
     if len(rows) < len(column):
-        return pd.array(column[rows], "str")
-    return pd.array(column, "str").take(rows)
+        return pd.array(column[rows], _TEXT)
+    return pd.array(column, _TEXT).take(rows)

@@ -1,7 +1,7 @@
 """From what a Python caller knows of people, in their own ids, to their profiles."""
 
-import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -18,10 +18,9 @@ from firstrate.datasets.reading import Reading
 from firstrate.datasets.tabular.raw_table import cell_text
 from firstrate.datasets.tabular.roles import RATINGS, matching
 from firstrate.errors import InputError
+from firstrate.serving.arrival import context_in_rows
 from firstrate.serving.rescaling import advice, refuse_unnamed_ratings, written_rating
 from firstrate.serving.served_catalogue import ServedCatalogue
-
-NAMED_IDS = 5
 
 
 class Request(NamedTuple):
@@ -41,7 +40,9 @@ def profiles_of(
     users: int,
 ) -> Profiles:
     """Build profiles from rows in any order. Item -1 is skipped, and NaN is "I don't know it"."""
-    kept = np.flatnonzero(items >= 0)
+    kept = (items >= 0).nonzero()[0]
+    if users == 1 and times is None and len(set(items[kept].tolist())) == len(kept):
+        return Profiles.of_answers(owners[kept], items[kept], ratings[kept], 1)  # In order already.
     if (is_blank := np.isnan(ratings[kept])).any():
         # "I don't know it" gives way to a rating of the same item.
         pairs = owners[kept].astype(np.int64) * len(catalogue.items) + items[kept]
@@ -70,8 +71,14 @@ def one_person(catalogue: ServedCatalogue, reading: dict[str, Any], answers: Any
         for answer in (answers.items() if isinstance(answers, Mapping) else answers)
     ]
     ids = [item for item, _ in pairs]
-    items = _rows_of(catalogue, [cell_text(item).strip() for item in ids])
-    ratings = np.array([_rating(catalogue, cell_text(value)) for _, value in pairs])
+    items = catalogue.rows_of([cell_text(item).strip() for item in ids])
+    ratings = np.array(
+        [
+            catalogue.scale.max if value is True else _rating(catalogue, cell_text(value))
+            for _, value in pairs
+        ],
+        float,
+    )
     people = profiles_of(catalogue, np.zeros(len(ids), int), items, ratings, None, 1)
     is_numbered = all(isinstance(item, Real) for item in ids) if ids else catalogue.is_numbered
     return Request(people, [None], catalogue.numbers if is_numbered else catalogue.items)
@@ -92,7 +99,7 @@ def many_people(
         raise InputError(f"{problem} Convert it with pandas.to_datetime.")
     owners, users = _owners(rows, frame, is_one)
     ids, id_codes = rows.cells["item"]
-    items = _rows_of(catalogue, ids.to_pylist())[id_codes]
+    items = catalogue.rows_of(ids.to_pylist())[id_codes]
     if "rating" in rows.cells:
         texts, codes = rows.cells["rating"]
         ratings = np.array([_rating(catalogue, text) for text in texts.to_pylist()])[codes]
@@ -100,6 +107,7 @@ def many_people(
         refuse_unnamed_ratings(rows, catalogue.is_events)
         ratings = np.full(len(items), catalogue.scale.max)
     people = profiles_of(catalogue, owners, items, ratings, rows.times, len(users))
+    people = replace(people, context=context_in_rows(rows, owners, len(users)))
     kind = pd.api.types.infer_dtype(_column(frame, rows.names["item"]))
     is_numbered = kind in ("integer", "floating") if len(frame) else catalogue.is_numbered
     return Request(people, users, catalogue.numbers if is_numbered else catalogue.items)
@@ -126,16 +134,6 @@ def _owners(rows: OwnRatings, frame: pd.DataFrame, is_one: bool) -> tuple[Intege
     owners, _ = pd.factorize(rows.cells["user"].codes)
     firsts = np.unique(owners, return_index=True)[1]
     return owners, pd.Index(_column(frame, rows.names["user"]).iloc[rows.lines[firsts] - 1])
-
-
-def _rows_of(catalogue: ServedCatalogue, ids: list[str]) -> Integers:
-    """Each id's row, or -1. Those that the model does not know are named in a warning."""
-    rows = np.array([catalogue.rows.get(item, -1) for item in ids], np.int64)
-    if lost := [item for item, row in zip(ids, rows, strict=True) if row < 0 and item]:
-        some = ", ".join(map(repr, lost[:NAMED_IDS])) + (", ..." if lost[NAMED_IDS:] else "")
-        text = f"Skipped {len(lost):,} of {len(ids):,} items that the model does not know"
-        warnings.warn(f"{text}: {some}.", stacklevel=4)
-    return rows
 
 
 def _rating(catalogue: ServedCatalogue, text: str) -> float:

@@ -35,7 +35,7 @@ def reasons(lister: Lister, user: int, rows: Columns) -> list[str]:
     [profile], [is_open] = lister.profiles.part(own), lister.open_to(lister.hidden.part(own))
 
     def ranks(*profiles: Profile) -> NDArray[np.float64]:
-        return _ranks(catalogue, lister.scores(Profiles.of(profiles)), is_open, rows)
+        return _ranks(catalogue, lister.score_many(Profiles.of(profiles)), is_open, rows)
 
     [theirs], [visitors] = ranks(profile), ranks(VISITOR)
 

@@ -62,7 +62,7 @@ class Likeness(Storable):
         return arrays, (vectors @ self.usual).astype(np.float32)
 
     def match(self, answers: Answers, ways: tuple[int, ...], items: Integers) -> Floats32:
-        """Ways x users x `items`: how much more each resembles the answers than it does anyone's."""
+        """Ways x users x `items`: how much more each resembles the answers than anyone's."""
         return _match(*self._parts, self.vectors.shape[1], answers, np.array(ways), items)
 
     def features(self, answers: Answers, candidates: Integers) -> list[Floats32]:

@@ -36,7 +36,7 @@ def consult(
     candidates, guesses = experts.propose(answers, hidden)
     if live is not None:
         candidates = with_proposals(candidates, live.proposals(profiles), hidden, LIVE_CANDIDATES)
-    blocks = experts.features(answers, candidates)
+    blocks: list[np.ndarray] = experts.features(answers, candidates)
     if live is not None:
         trend, further = live.features(profiles, candidates)
         blocks = [trend[None], *blocks, *further]

@@ -90,7 +90,7 @@ class Personas(Storable):
             sizes * self.activity ** (ACTIVITY_POWER + VIEWS[:, 2:3]) * recency ** VIEWS[:, 3:]
         )
         self.sums = [csr_array(members @ matrix) for matrix in (rated, liked, taste)]
-        """Personas x items: how many of each one's members met and liked an item, and their taste."""
+        """Personas x items: how many members met and liked an item, and their taste."""
         self.popularity = (history.raters[:width, None] + 0.5) / len(history.items)
         self.item_weights = item_weights(history, width)
         self.usual_activity = float(_softmax(self.priors[0]) @ np.log(self.activity))

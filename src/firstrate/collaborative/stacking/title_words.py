@@ -38,7 +38,7 @@ class TitleWords(Storable):
         self.width += len(ids)
 
     def match(self, sources: Sources, candidates: Columns) -> Floats32:
-        """2 x users x candidates: the cosine with the profile's titles, and the best word's part of it."""
+        """2 x users x candidates: the cosine with the profile's titles, and its largest term."""
         return _match(self.words, self._squares, sources, candidates)
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from firstrate.arrays import Columns, Integers, Mask, concatenated_ranges
+from firstrate.arrays import Columns, Integers, concatenated_ranges
 from firstrate.collaborative.item_sums import EMPTY, place_in, places_of
 from firstrate.collaborative.stacking.experts import Experts
 from firstrate.collaborative.stacking.item_features import PLAIN_LISTS
@@ -13,6 +13,7 @@ from firstrate.collaborative.stacking.live_experts import LiveExperts
 from firstrate.collaborative.stacking.logistic import TrainingPairs
 from firstrate.collaborative.stacking.panel import BATCH_USERS, KINDS, consult
 from firstrate.core.cases import Cases
+from firstrate.core.privacy import without_rare_items
 from firstrate.core.profiles import ItemSets, Profiles
 from firstrate.core.training import Rehearsal, Training
 from firstrate.jit import kernel
@@ -51,7 +52,7 @@ def rehearse(
         )
         for group in (*asked, cases):
             numbers = met + users.get_indexer(group.users)
-            parts += _lists(experts, live, group, numbers, earlier.is_rare)
+            parts += _lists(experts, live, group, numbers, earlier)
         met += len(users)
     return int(merits.argmax()), [_of_kind(parts, kind) for kind in KINDS]
 
@@ -110,10 +111,10 @@ def _interviews(training: Training, earlier: Training, cases: Cases, experts: Ex
 
 
 def _lists(
-    experts: Experts, live: LiveExperts, cases: Cases, users: Integers, is_rare: Mask
+    experts: Experts, live: LiveExperts, cases: Cases, users: Integers, earlier: Training
 ) -> Iterator[tuple[int, TrainingPairs]]:
     turns: Iterable[slice] = [slice(0, len(users))]
-    profiles = cases.shown.without(is_rare)
+    profiles = without_rare_items(cases.shown, earlier.item_counts, earlier.min_raters, experts)
     if replay := cases.replay:
         turns, profiles = (
             (turn for turn, _ in in_turn(live, replay)),

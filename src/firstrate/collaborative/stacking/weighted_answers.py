@@ -101,7 +101,7 @@ def _damping(size: float) -> float:
 
 @kernel(nogil=True)
 def user_sums(start: Integers, weights: Floats32, table: Floats32, rows: Integers) -> Floats32:
-    """Users x columns: each entry's row of a table, weighted. Unlike BLAS, it adds each user's alike."""
+    """Users x columns: the entries' weighted rows of a table. BLAS would round by the batch."""
     sums = np.zeros((len(start) - 1, table.shape[1]), np.float32)
     for user in range(len(sums)):
         for at in range(start[user], start[user + 1]):

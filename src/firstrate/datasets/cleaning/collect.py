@@ -34,6 +34,10 @@ from firstrate.errors import InputError
 from firstrate.scale import Scale
 
 
+class NoRows(InputError):
+    """A table that can be read, but has no row that counts."""
+
+
 class Collected(NamedTuple):
     users: pa.Array
     items: pa.Array
@@ -46,6 +50,7 @@ class Collected(NamedTuple):
     titles: dict[str, str]
     context: pa.Table
     """`user`, and the columns of the context that the log gives."""
+    date_order: int | None
 
 
 def scale_of(source: Source, dataset: Dataset) -> Scale:
@@ -54,7 +59,11 @@ def scale_of(source: Source, dataset: Dataset) -> Scale:
 
 def collect(source: Source, dataset: Dataset) -> Collected:
     users, items, titles = Vocabulary(), Vocabulary(), Vocabulary()
-    clock, values, skipped = Clock(dataset.date_format), bytearray(), source.skipped
+    clock, values, skipped = (
+        Clock(dataset.date_format, dataset.date_order),
+        bytearray(),
+        source.skipped,
+    )
     context = {name: Vocabulary() for name in source.log_context}
     is_events = dataset.format == "events"
     unrated = [str(marker).lower() for marker in dataset.unrated]
@@ -78,7 +87,7 @@ def collect(source: Source, dataset: Dataset) -> Collected:
     if not values:
         noun = "events" if is_events else "ratings"
         reasons = "".join(f" {n:,} rows {reason}." for reason, n in skipped.items() if n)
-        raise InputError(f"{source.label} holds no {noun}.{reasons or ' It has only a header.'}")
+        raise NoRows(f"{source.label} holds no {noun}.{reasons or ' It has only a header.'}")
     user, item = side_by_side(users.finish, items.finish)
     for cells in user, item:
         refuse_rounded(cells, source.label)
@@ -86,10 +95,19 @@ def collect(source: Source, dataset: Dataset) -> Collected:
     times, problem = clock.finish() if source.has_times else (None, "")
     rows = Ratings(user.codes, item.codes, np.frombuffer(values, np.float32))
     named = _usual_titles(item, titles.finish(), dataset.columns.title is not None)
-    strays = Strays() if times is None else blank_strays(times)
+    strays = blank_strays(times) if times is not None and dataset.is_whole else Strays()
     known = at_first_rows(user, times, {name: column.finish() for name, column in context.items()})
     return Collected(
-        user.texts, item.texts, rows, times, problem, clock.first_missing, strays, named, known
+        user.texts,
+        item.texts,
+        rows,
+        times,
+        problem,
+        clock.first_missing,
+        strays,
+        named,
+        known,
+        clock.order,
     )
 
 

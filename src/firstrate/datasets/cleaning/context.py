@@ -10,10 +10,13 @@ from firstrate.arrays import Integers32, Times, batches
 from firstrate.datasets.tabular.cells import MISSING, UNSET, Cells
 from firstrate.errors import InputError
 
+NO_VALUE = MISSING - {"na"} | UNSET
+"""NA may be Namibia."""
+
 
 def context_values(texts: pa.Array) -> pa.Array:
-    """The texts, with a null for each that means "not known". NA may be Namibia."""
-    is_missing = pc.is_in(pc.utf8_lower(texts), pa.array(sorted(MISSING - {"na"} | UNSET)))
+    """The texts, with a null for each that means "not known"."""
+    is_missing = pc.is_in(pc.utf8_lower(texts), pa.array(sorted(NO_VALUE)))
     return pc.if_else(is_missing, None, texts)
 
 
@@ -45,7 +48,9 @@ def _first_rows(owners: Integers32, users: int, times: Times | None) -> np.ndarr
     return np.flatnonzero(is_first)
 
 
-def user_table(users: pa.Array, context: Sequence[str], *sources: pa.Table | None) -> pa.Table:
+def user_table(
+    users: pa.Array, context: Sequence[str], *sources: pa.Table | None, must_match: bool = True
+) -> pa.Table:
     """`user`, and each column of `context` from the source that has it."""
     columns: dict[str, pa.ChunkedArray] = {}
     for source in sources:
@@ -54,7 +59,7 @@ def user_table(users: pa.Array, context: Sequence[str], *sources: pa.Table | Non
             # One of the files may spell an accent as a character of its own, as macOS does.
             alike = pc.index_in(*(pc.utf8_normalize(ids, "NFD") for ids in (users, listed)))
             rows = pc.coalesce(pc.index_in(users, listed), alike)
-            if rows.null_count == len(rows):
+            if must_match and rows.null_count == len(rows):
                 raise InputError(
                     "users: none of its ids is a user of the log. Ids are compared as text, so "
                     "write them alike in both."

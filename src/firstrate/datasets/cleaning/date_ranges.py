@@ -15,17 +15,20 @@ def with_dates_read(
     conditions: Iterable[Condition],
     first_column: int,
     date_format: str | None,
+    order: int | None = None,
 ) -> Iterable[Batch]:
     """The batches, with seconds since 1970 in each column that a range of dates tests."""
     for index, condition in enumerate(conditions, first_column):
         if isinstance(condition, ValueRange) and condition.has_dates:
-            batches = _in_seconds(batches, index, date_format)
+            batches = _in_seconds(batches, index, date_format, order)
     return batches
 
 
-def _in_seconds(batches: Iterable[Batch], index: int, date_format: str | None) -> Iterator[Batch]:
+def _in_seconds(
+    batches: Iterable[Batch], index: int, date_format: str | None, order: int | None
+) -> Iterator[Batch]:
     """Batches wait until a date such as 31/01/2024 has settled the order of day and month."""
-    clock, problem = Clock(date_format), ""
+    clock, problem = Clock(date_format, order), ""
     waiting: list[Batch] = []
     for batch in (batch for batch in batches if len(batch.lines)):
         waiting.append(batch)
@@ -39,6 +42,6 @@ def _in_seconds(batches: Iterable[Batch], index: int, date_format: str | None) -
             columns, count = list(one.columns), len(one.lines)
             columns[index], times = Cells.of(pa.array(times[:count])), times[count:]
             yield one._replace(columns=columns)
-        waiting, clock = [], clock.following()
+        waiting, clock = [], Clock(date_format, clock.order)
     if waiting:
         raise InputError(problem or clock.finish()[1])

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +10,9 @@ import pyarrow as pa
 from firstrate.config.datasets import Dataset
 from firstrate.core.data import Ratings
 from firstrate.datasets.cleaning.collect import Collected
+from firstrate.datasets.id_lists import read_ids
 from firstrate.datasets.source import Listing
-from firstrate.datasets.tabular.archives import members
 from firstrate.datasets.tabular.cells import Cells, quoted
-from firstrate.datasets.tabular.decoding import TextFile
-from firstrate.datasets.tabular.roles import ITEMS, matching
 from firstrate.errors import InputError
 from firstrate.seeds import name_keys
 
@@ -39,7 +36,11 @@ def select_items(
     if listing.wanted:
         narrow(*listing.wanted)
     if dataset.item_list:
-        listed = _read_list(dataset.item_list)
+        listed = set(read_ids(dataset.item_list))
+        if not listed:
+            raise InputError(
+                f"item_list: {dataset.item_list} lists no items. Write one id a line into it."
+            )
         _check_join(list(counts), listed, str(dataset.item_list))
         narrow(listed, "of an item not in `item_list`")
     if size := dataset.sample_items:
@@ -62,17 +63,6 @@ def select_items(
     return read._replace(
         users=users, items=items, rows=Ratings(user, item[rows], value[rows]), times=times
     )
-
-
-def _read_list(path: Path) -> set[str]:
-    lines = (line for _, file in members([path]) for _, line in TextFile(file, str(path)).lines())
-    # A spreadsheet may add quotes, empty columns and a header.
-    listed = [item for line in lines if (item := line.strip().rstrip(",;").strip('"').strip())]
-    if listed and matching(listed[:1], ITEMS["item"]):
-        del listed[0]
-    if not listed:
-        raise InputError(f"item_list: {path} lists no items. Write one id a line into it.")
-    return set(listed)
 
 
 def _check_join(rated: list[str], listed: Collection[str], label: str) -> None:

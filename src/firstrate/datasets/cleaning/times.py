@@ -27,25 +27,25 @@ _ADVICE = "Correct it, or set `date_format`, such as '%d/%m/%Y %H:%M' or '%m/%d/
 class Clock:
     """Reads a column batch by batch. One date such as 31/01/2024 settles the order for all."""
 
-    def __init__(self, date_format: str | None = None) -> None:
+    def __init__(self, date_format: str | None = None, order: int | None = None) -> None:
+        """`order` is as earlier rows have settled it."""
         self._format = date_format
         # The times so far if the day comes first, and if the month does, once that matters.
         self._times = [bytearray()]
         self._unreadable = ["", ""]
         self._ambiguous = self.first_missing = ""
-        self._order: int | None = None
+        self._order = order
 
     @property
     def is_undecided(self) -> bool:
         """Whether some dates so far may have the day or the month first, and none tells which."""
         return bool(self._ambiguous) and not any(self._unreadable)
 
-    def following(self) -> "Clock":
-        """A clock for the column's further rows, which keeps the order of day and month."""
-        clock = Clock(self._format)
-        is_settled_here = any(self._unreadable)
-        clock._order = self._unreadable.index("") if is_settled_here else self._order
-        return clock
+    @property
+    def order(self) -> int | None:
+        """0 if the day comes first, 1 if the month does, and None if no date has told."""
+        is_settled_here = any(self._unreadable) and not all(self._unreadable)
+        return self._unreadable.index("") if is_settled_here else self._order
 
     def add(self, batch: Batch) -> None:
         values = pa.nulls(len(batch.lines), pa.int64()) if batch.times is None else batch.times

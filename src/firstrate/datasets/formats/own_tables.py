@@ -113,7 +113,9 @@ class _Reader:
         conditions = [*dataset.keep.values(), *dataset.liked.values()]
         first_lines = FirstLineCheck(dataset.keep)
         rows = self._all_rows(tables)
-        for whole in with_dates_read(rows, conditions, first_tested, dataset.date_format):
+        for whole in with_dates_read(
+            rows, conditions, first_tested, dataset.date_format, dataset.date_order
+        ):
             first_lines.add(whole, first_tested)
             kept = meeting(whole, dataset.keep, first_tested)
             if not kept.all():
@@ -125,6 +127,8 @@ class _Reader:
                 outcomes |= {bool(liked.any())} if len(liked) else set()
                 cells.insert(2, event_values(liked))
             yield batch._replace(columns=cells)
+        if not dataset.is_whole:
+            return
         first_lines.finish(self.source.label)
         refuse_unused_keys(dataset, self._openers, self.source.has_times)
         if outcomes == {False}:

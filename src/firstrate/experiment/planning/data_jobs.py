@@ -5,16 +5,20 @@ from pathlib import Path
 
 from firstrate.config.datasets import Dataset
 from firstrate.datasets.releases import (
+    RELEASES,
     download_of,
     folder_values,
     input_files,
     reader_of,
+    release_name,
     table_files,
 )
 from firstrate.experiment.jobs import Job
 
 # Where the files are does not matter; what they hold is fingerprinted instead.
 _LOCATIONS = {"source", "url", "ratings", "events", "items", "users", "item_list"}
+# An archive or a Parquet file packs a rating into about this many bytes.
+BYTES_A_RATING = 7
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,12 @@ class DataJobs:
     binarize: Job
     catalogue: Job
     card: Job
+
+    def ratings_by_size(self) -> float:
+        """A rough count that is the same before and after the data is fetched and prepared."""
+        if release := release_name(self.dataset):
+            return RELEASES[release].counts[0]
+        return sum(file.stat().st_size for file in self.prepare.files) / BYTES_A_RATING
 
 
 def plan_dataset(name: str, dataset: Dataset, folder: Path, seed: int) -> DataJobs:

@@ -4,6 +4,7 @@ from math import ceil
 from typing import NamedTuple
 
 from firstrate.experiment.jobs import Job
+from firstrate.experiment.planning.data_jobs import BYTES_A_RATING
 from firstrate.experiment.planning.plan import Plan
 from firstrate.files import files_in, read_json
 
@@ -37,8 +38,7 @@ MINUTES = {
     "train": Need(20, ratings=0.6, items=0.2),
 }
 OTHER_MINUTES = Need(10, ratings=0.2, cells=2)
-# Before a data set is prepared, only its bytes are known. An archive packs a rating into about 7.
-BYTES_A_RATING = 7
+# Before a data set is prepared, only its bytes are known.
 MOST_RATINGS_BY_BYTES = 120e6
 
 

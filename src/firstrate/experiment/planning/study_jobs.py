@@ -14,8 +14,9 @@ from firstrate.experiment.studies import ResolvedStudy
 from firstrate.protocols.protocol import Step, described_steps
 
 Inputs = dict[str, Job | list[Job]]
-# `users: all` is not counted before the split, so that a dry run needs no data.
-USERS_ASSUMED_FOR_ALL = 500
+# `users: all` is judged by the size of the files, so that a dry run reads no data.
+RATINGS_A_USER = 50
+FEWEST_USERS_ASSUMED = 500
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,10 @@ def plan_study(
     users = settings.users
     if users == "all":
         by_fold = any("fold" in family.settings for family in distinct.values())
-        users = max(USERS_ASSUMED_FOR_ALL // (settings.folds if by_fold else 1), 1)
+        used = (datasets[variant.settings.dataset] for variant in study.variants.values())
+        ratings = max(data.ratings_by_size() for data in used)
+        everyone = max(int(ratings / RATINGS_A_USER), FEWEST_USERS_ASSUMED)
+        users = max(everyone // (settings.folds if by_fold else 1), 1)
     parts = {
         key: list(plan_shards(family, users, sizes, settings.shards, root))
         for key, family in distinct.items()

@@ -4,6 +4,7 @@ import json
 import pickle
 import sys
 import zlib
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 from tokenize import TokenError
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.lib.format import read_array, write_array
 
 from firstrate.errors import InputError
-from firstrate.files import replacing
+from firstrate.files import locked, replacing
 from firstrate.serving.served_catalogue import ServedCatalogue
 from firstrate.serving.storage import model_format_1
 from firstrate.serving.storage.state import flatten, restore
@@ -50,6 +51,13 @@ def check_target(path: Path) -> None:
             f"{path} exists and is not a firstrate model, so it was left alone. Choose another "
             "name, or delete it."
         ) from None
+
+
+def model_lock(path: Path) -> AbstractContextManager[None]:
+    """The commands hold this while they replace a model, so that none undoes another's work."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return locked(path.with_name(f".{path.name}.lock"))
 
 
 def write_model(contents: Contents, path: Path) -> None:

@@ -55,7 +55,8 @@ from firstrate.serving.storage.themed_experts import ThemedExperts
 _STORABLE: list[type[Storable]] = [
     Popular, MostLiked, FixedList, RandomList, SegmentTrend, Rules, SessionKNN,
     FadedCounts, FadedLinks, Segments, SessionIndex,
-    SimilarText, ItemLinks, ALS, Ease, UserKNN, ExpandedKNN, ContentExpander, ContentRanker, OwnModel,
+    SimilarText, ItemLinks, ALS, Ease, UserKNN, ExpandedKNN, ContentExpander,
+    ContentRanker, OwnModel,
     Newcomer, Experts, ThemedExperts, Links, Personas, Likeness, Ranker, LiveExperts, TitleWords,
     FixedOrder, Adaptive, AnswerStatistics, Informative, Spanning,
 ]  # fmt: skip

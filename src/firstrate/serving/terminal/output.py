@@ -12,7 +12,7 @@ import numpy as np
 from firstrate.core.profiles import Profiles
 from firstrate.methods.content_ranker import ContentRanker
 from firstrate.safe_csv import cell
-from firstrate.serving.listing import ListRules
+from firstrate.serving.list_rules import ListRules
 from firstrate.serving.model import Model
 from firstrate.serving.reasons import taste_of
 from firstrate.serving.text import printable
@@ -40,6 +40,7 @@ def show_lists(
     names: list[str] | None,
     people: Profiles,
     rules: ListRules,
+    context: dict[str, str] | None = None,
     form: str | None = None,
     why: bool = False,
 ) -> None:
@@ -48,7 +49,7 @@ def show_lists(
     `names` are the people's ids, if their file has any.
     """
     is_one = len(people) == 1
-    lists = model.lists(people, rules, why=why or is_one)
+    lists = model.lists(people, rules, context, why=why or is_one)
     columns: Table = {name: column.tolist() for name, column in lists.items()}
     columns["score"] = [float(f"{score:.6g}") for score in np.nan_to_num(columns["score"])]
     served, users = len(set(columns["user"])), columns.pop("user")
