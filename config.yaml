@@ -31,7 +31,8 @@ studies:
     given: [0, 2, 5, 10]    # how many of their first ratings a newcomer shows
     refresh: 1h             # how often the methods that keep learning are updated
     trials: 10              # settings that each tuned method may try
-    methods: [popular, most_liked, trending, rules, knn_cosine, ease, newcomer]
+    methods: [popular, most_liked, trending, knn_cosine, ease, newcomer]
+    # For clicks or purchases, add segment, rules and session_knn.
 
   # The hypercube paper: predict a user's ratings from a few of them and the films' genres.
   taste:

@@ -14,6 +14,7 @@ from firstrate.collaborative.baselines.feedback import (
 )
 from firstrate.collaborative.baselines.gram import gram
 from firstrate.collaborative.baselines.inverse import ridge_inverse
+from firstrate.collaborative.baselines.item_links import linked_scores
 from firstrate.collaborative.parameters import checked_count, checked_number
 from firstrate.collaborative.sharing import shared
 from firstrate.core.training import Training
@@ -24,6 +25,8 @@ SIZES = np.array([2, 5, 10, 30])
 FEW_USERS = 0.4
 # The cost of a solve is cubic, and the rarer items hardly move the best penalty.
 CORE_ITEMS = 3000
+# Where that halves its size, a solution keeps only this many weights for each rating behind it.
+WEIGHTS_A_RATING, FEWEST_WEIGHTS = 25, 200
 
 
 class Ease(FeedbackModel):
@@ -71,7 +74,7 @@ class Ease(FeedbackModel):
         core = min(matrix.shape[1], CORE_ITEMS)
         diagonal = matrix[:, :core].data ** 2 if by_users else products.diagonal()[:core]
         unit = float(diagonal.sum(dtype=np.float64)) / core
-        solve = partial(_by_users, matrix) if by_users else _by_items
+        solve = partial(_by_users, matrix) if by_users else partial(_by_items, matrix.nnz)
         self.feedback_ = matrix.tocsc() if by_users else None
         self.weights_ = [
             shared((*key, "weights", penalty), partial(solve, products, penalty * unit))
@@ -84,19 +87,28 @@ class Ease(FeedbackModel):
         shown = inputs.indptr, inputs.indices, inputs.data
         for level in np.unique(levels):
             alike, weights = np.flatnonzero(levels == level), self.weights_[level]
-            if (fed := self.feedback_) is None:
+            if isinstance(weights, csr_array):
+                scores[alike] = linked_scores(inputs[alike], weights)
+            elif (fed := self.feedback_) is None:
                 score_by_items(shown, alike, weights, scores)
             else:
                 score_by_users(shown, alike, weights, (fed.indptr, fed.indices, fed.data), scores)
         return scores
 
 
-def _by_items(products: Floats32, penalty: float) -> Floats32:
+def _by_items(ratings: int, products: Floats32, penalty: float) -> Floats32 | csr_array:
     """The item x item weights."""
     weights = ridge_inverse(products, penalty)
     weights /= -weights.diagonal()
     np.fill_diagonal(weights, 0)
-    return weights
+    width, kept = len(weights), max(WEIGHTS_A_RATING * ratings // len(weights), FEWEST_WEIGHTS)
+    if 4 * kept > width:  # A sparse weight takes twice the room.
+        return weights
+    columns = np.sort(np.argpartition(-abs(weights), kept, axis=1)[:, :kept], axis=1)
+    values, start = np.take_along_axis(weights, columns, 1), np.arange(width + 1) * kept
+    return csr_array(
+        (values.ravel(), columns.astype(np.int32).ravel(), start.astype(np.int32)), weights.shape
+    )
 
 
 def _by_users(matrix: csr_array, products: Floats32, penalty: float) -> Floats32:

@@ -46,17 +46,7 @@ class ItemLinks(FeedbackModel):
         return super().search_space(training) | {"neighbors": neighbors}
 
     def _predict(self, inputs: csr_array) -> Floats32:
-        scores, links = np.zeros(inputs.shape, np.float32), self.links_
-        _add_rows(
-            inputs.indptr.astype(np.int64),
-            inputs.indices.astype(np.int64),
-            inputs.data,
-            links.indptr.astype(np.int64),
-            links.indices.astype(np.int32, copy=False),
-            links.data,
-            scores,
-        )
-        return scores
+        return linked_scores(inputs, self.links_)
 
 
 class ItemKNN(ItemLinks):
@@ -117,6 +107,21 @@ class RP3beta(ItemLinks):
         self.links_ = top_products(matrix, steps_from_users, self.neighbors, divisors)
         if self.normalize:
             self.links_.data /= np.repeat(self.links_.sum(axis=1), np.diff(self.links_.indptr))
+
+
+def linked_scores(inputs: csr_array, links: csr_array) -> Floats32:
+    """Profiles x columns: the sum of each profile's rows of the links."""
+    scores = np.zeros(inputs.shape, np.float32)
+    _add_rows(
+        inputs.indptr.astype(np.int64),
+        inputs.indices.astype(np.int64),
+        inputs.data,
+        links.indptr.astype(np.int64),
+        links.indices.astype(np.int32, copy=False),
+        links.data,
+        scores,
+    )
+    return scores
 
 
 @kernel(nogil=True)

@@ -4,12 +4,14 @@ Ties go to the user who comes first on the ring, counted from `first_seat`. Both
 seats and similarities, best first.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
+from firstrate.arrays import Columns, Floats
 from firstrate.collaborative.knn.postings import FULL_SHARE, Postings
 from firstrate.core.log import Rows
-from firstrate.core.profiles import Profile
 from firstrate.jit import kernel
 from firstrate.ranking.shortlist import beats, drain, replace_worst, shortlist
 
@@ -21,6 +23,13 @@ GRADES_PER_UNIT = 1e9
 FIRST_BLOCK, LARGEST_BLOCK = 256, 4096
 CHUNK = 256
 LARGEST_BOUND = 2**16 - 1
+
+
+class Query(NamedTuple):
+    """A profile's items, sorted, and their ratings."""
+
+    items: Columns
+    ratings: Floats
 
 
 @kernel()
@@ -35,7 +44,7 @@ def rounded(scores: NDArray[np.float64]) -> NDArray[np.float64]:
 
 @kernel(error_model="numpy")
 def search_corated(
-    rows: Rows, postings: Postings, profile: Profile, count: int, first_seat: int, centred: bool
+    rows: Rows, postings: Postings, profile: Query, count: int, first_seat: int, centred: bool
 ) -> Found:
     """Pearson if `centred`, else cosine over co-rated items.
 
@@ -97,7 +106,7 @@ def search_corated(
 
 @kernel(error_model="numpy")
 def search_cosine(
-    rows: Rows, postings: Postings, profile: Profile, count: int, first_seat: int
+    rows: Rows, postings: Postings, profile: Query, count: int, first_seat: int
 ) -> Found:
     """Cosine of the whole rating vectors.
 
@@ -137,7 +146,7 @@ def search_cosine(
 
 @kernel()
 def _cosine_bounds(
-    postings: Postings, profile: Profile, norm: float
+    postings: Postings, profile: Query, norm: float
 ) -> tuple[NDArray[np.uint16], NDArray[np.uint16], float]:
     """At least `unit` times each seat's cosine, the largest of each chunk of seats, and `unit`."""
     users = len(postings.user)
@@ -179,7 +188,7 @@ def _cosine_bounds(
 
 
 @kernel()
-def _product(rows: Rows, user: int, profile: Profile) -> float:
+def _product(rows: Rows, user: int, profile: Query) -> float:
     """The dot product of a user's ratings and a profile that is sorted by item."""
     at, end = rows.start[user], rows.start[user + 1]
     total = 0.0

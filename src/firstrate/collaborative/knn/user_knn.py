@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from firstrate.arrays import Floats32
 from firstrate.collaborative.knn.postings import Postings, postings_of
-from firstrate.collaborative.knn.search import rounded, search_corated, search_cosine
+from firstrate.collaborative.knn.search import Query, rounded, search_corated, search_cosine
 from firstrate.collaborative.live.trend import visitors_list
 from firstrate.collaborative.profile import in_item_order
 from firstrate.core.catalogue import Catalogue
@@ -107,7 +107,13 @@ class UserKNN(Recommender):
         training = self.training_
         rows, postings = training.rows, self.postings_
         users = max(len(training.users), 1)
-        query = rows, postings, profile, min(self.neighbors, users), salt % users
+        query = (
+            rows,
+            postings,
+            Query(profile.items, profile.ratings),
+            min(self.neighbors, users),
+            salt % users,
+        )
         if self.similarity == "cosine":
             seats, similarities = search_cosine(*query)
         else:
