@@ -31,7 +31,7 @@ from firstrate.core.training import Training
 from firstrate.methods.naming import resolve
 from firstrate.methods.registry import METHODS
 from firstrate.ranking.holdout import cases_in_order
-from firstrate.ranking.lists import ScoreRows, top_lists, user_batches
+from firstrate.ranking.lists import ScoreRows, tie_salts, top_lists, user_batches
 from firstrate.scoring.expansions import score_expansions
 from firstrate.scoring.fitted import Fitted
 from firstrate.scoring.recommenders import KEPT_PREDICTIONS
@@ -84,8 +84,8 @@ def grid_cells(training, split, sizes, names, knn, similarity=None, **changes):
 
 
 def shown_and_relevant(training, split, sizes):
-    for each in cases_in_order(training, split, sizes, "later", max(sizes)).values():
-        yield from ((shown, each.relevant.row(user)) for user, shown in enumerate(each.shown))
+    cases = cases_in_order(training, split, sizes, "later", max(sizes))
+    return ((shown, cases.relevant.row(case)) for case, shown in enumerate(cases.shown))
 
 
 def top_items(model, training, profiles, count):
@@ -93,7 +93,8 @@ def top_items(model, training, profiles, count):
     everyone, lists = Profiles.of(profiles), []
     for batch in map(everyone.part, user_batches(len(everyone), len(training.items))):
         rows = ScoreRows.dense(model.score_many(batch))
-        lists += [*top_lists(rows, batch.rated, batch.rated, training.item_keys, count).items]
+        salts = tie_salts(training.item_keys, batch.rated)
+        lists += [*top_lists(rows, salts, batch.rated, training.item_keys, count).items]
     return [items[items >= 0] for items in lists]
 
 

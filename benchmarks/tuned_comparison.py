@@ -35,7 +35,7 @@ from firstrate.core.training import Rehearsal
 from firstrate.experiment.arguments import study_of
 from firstrate.experiment.in_memory import Runner
 from firstrate.metrics import metric_named
-from firstrate.ranking.judging import user_scores
+from firstrate.ranking.judging import Judge
 from firstrate.ranking.rehearsals import rehearse_at_random
 from firstrate.scoring.recommender_tuning import rehearsals_for_tuning
 from firstrate.splits import arrivals
@@ -76,7 +76,8 @@ def folds(data, protocol, keys, seed):
             else rehearse_at_random
         )
         training = replace(training, rehearsal=Rehearsal(play, SIZES))
-        yield training, step.settings["cases"](training, split, SIZES)
+        sources = {"data": data} if "data" in step.after else {}
+        yield training, step.settings["cases"](training, split, SIZES, **sources)
 
 
 class Problem:
@@ -90,19 +91,15 @@ class Problem:
         counts = matrix.getnnz(0)
         self.items = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)][:most_items]
         self.matrix = matrix[:, self.items]
-        shown, relevant, hidden = (
-            sparse.vstack([part(it) for it in cases.values()], "csr")
-            for part in (
-                lambda it: self.inputs(it.shown),
-                lambda it: self.narrowed(it.relevant),
-                lambda it: self.narrowed(it.hidden),
-            )
-        )
+        shown = self.inputs(cases.shown)
+        relevant, hidden = self.narrowed(cases.relevant), self.narrowed(cases.hidden)
         self.evaluator = irspack.EvaluatorWithColdUser(
             shown, relevant, cutoff=5, target_metric="precision", masked_interactions=hidden
         )
 
     def narrowed(self, sets, values=None):
+        if values is None:  # Items that came after the fit are beyond irspack's matrices.
+            sets = sets.keeping(sets.items < self.width)
         matrix = sparse.csr_matrix(sets.matrix(self.width, values), dtype=float)[:, self.items]
         matrix.eliminate_zeros()
         return matrix
@@ -137,11 +134,8 @@ def by_irspack(name, training, cases, options):
         model = rival(test.matrix, **best).learn()
         test.evaluator.get_score(model)
     seconds, metric = time.perf_counter() - start, metric_named("p@5")
-    scores = [
-        pd.Series(user_scores(test.ranker(model), training, it, metric)[0], it.users)
-        for it in cases.values()
-    ]
-    return seconds, pd.concat(scores)
+    [scores] = Judge(training, cases, [metric]).scores_of(test.ranker(model), live=False)
+    return seconds, pd.Series(scores, cases.users)
 
 
 def main():

@@ -70,6 +70,34 @@ def made_up_data(ratings=None, **keys):
     return firstrate.load(format="table", ratings=ratings, items=items, scale=(1, 5, 1), **keys)
 
 
+def shop_log(users=300):
+    """Two weeks of a shop whose fashions move on, and in which each country has its own items.
+
+    Some events are in one basket, some repeat, and some are paid for.
+    """
+    rng, rows = np.random.default_rng(0), []
+    for user in range(users):
+        country, time = user % 2, 1_600_000_000 + 4000 * user
+        for _ in range(rng.integers(1, 9)):
+            item = 2 * (user // 12 + int(rng.geometric(0.3))) + (
+                country if rng.random() < 0.9 else 1 - country
+            )
+            title = f"{['Red', 'Blue'][item % 2]} thing {item}"
+            rows.append(
+                [
+                    f"u{user:03}",
+                    str(item),
+                    time,
+                    ["DE", "FR"][country],
+                    int(rng.random() < 0.8),
+                    title,
+                ]
+            )
+            time += int(rng.choice([0, 60, 5000, 40_000], p=[0.2, 0.5, 0.2, 0.1]))
+    log = pd.DataFrame(rows, columns=["user", "item", "timestamp", "country", "paid", "title"])
+    return log.sort_values("timestamp", kind="stable", ignore_index=True)
+
+
 class Project:
     def __init__(self, folder):
         self.folder = folder

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, csr_matrix, issparse
 
-from firstrate.collaborative.baselines import sharing
+from firstrate.collaborative import sharing
 from firstrate.collaborative.baselines.als import ALS
 from firstrate.collaborative.baselines.ease import Ease
 from firstrate.collaborative.baselines.gram import BAND_ROWS, gram

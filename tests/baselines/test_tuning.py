@@ -114,6 +114,7 @@ def test_the_evaluation_users_ratings_cannot_move_a_choice():
     before = firstrate.evaluate(data, methods=methods, **STUDY)
     user, item, rating = data.ratings
     frame = {"user": data.users[user], "item": data.items[item], "rating": rating}
+    frame["timestamp"] = data.times
     evaluated = np.isin(frame["user"], before.users["user"])
     frame["rating"] = np.where(
         evaluated, np.random.default_rng(0).choice([1, 5], len(user)), rating
@@ -192,4 +193,4 @@ def test_short_histories_join_a_rehearsal_that_would_have_few_users():
     table = np.full((400, 12), np.nan)
     table[:, :4], table[:20] = 5, 5
     [(_, cases), *_] = rehearsals_for_tuning(training_of(table.tolist()))
-    assert len(cases[2].users) == 100
+    assert (cases.sizes == 2).sum() == 100

@@ -15,6 +15,7 @@ from firstrate.core.log import Log
 from firstrate.core.profiles import Profile
 from firstrate.core.training import Rehearsal, Training
 from firstrate.methods.own import OwnModel
+from firstrate.methods.registry import METHODS
 from firstrate.ranking.rehearsals import rehearse_at_random
 from firstrate.scale import Scale
 from firstrate.scoring.fitted import Fitted
@@ -76,13 +77,19 @@ def added_by(text, shown=SHOWN, training=None, **expanders):
 def model_cells(training, split, sizes, model, metrics=METRICS, **changes):
     fitted = {"fitted_own": Fitted(model, [])}
     return score_recommender(
-        training, ["own"], {}, **fitted, **given_n(split, sizes, metrics, **changes)
+        training,
+        ["own"],
+        {"own": METHODS["popular"]},
+        **fitted,
+        **given_n(split, sizes, metrics, **changes),
     )
 
 
-def rehearsing(training, protocol, sizes=(2, 5, 10)):
-    play = {"arrivals": partial(arrivals.rehearse, test="later"), "given_n": rehearse_at_random}
-    return replace(training, rehearsal=Rehearsal(play[protocol], list(sizes)))
+def rehearsing(training, protocol, sizes=(2, 5, 10), refresh="1h"):
+    rules = {"refresh": refresh, "same_time": "shown", "test": "later", "horizon": None}
+    play = {"arrivals": partial(arrivals.rehearse, rules=rules), "given_n": rehearse_at_random}
+    in_time = protocol == "arrivals"
+    return replace(training, rehearsal=Rehearsal(play[protocol], list(sizes), in_time))
 
 
 def with_times(training, times):

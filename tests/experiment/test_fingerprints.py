@@ -171,6 +171,10 @@ def test_a_key_reruns_what_depends_on_it_and_nothing_else(full, key, value, expe
     ("protocol", "key", "value"),
     [
         ("arrivals", "arrival_share", 0.3),
+        ("arrivals", "start", "2020-10-20"),
+        ("arrivals", "refresh", "1d"),
+        ("arrivals", "same_time", "split"),
+        ("arrivals", "horizon", "1d"),
         ("arrivals", "users", 5),
         ("arrivals", "test", "fixed"),
         ("arrivals", "given", [1]),
@@ -188,7 +192,7 @@ def test_the_other_protocols_keys_rerun_their_studies(project, protocol, key, va
 
 def test_every_key_is_tested():
     tested = {key.split(".", 2)[-1] for key, _, _ in CHANGES} | {
-        "arrival_share",
+        *("arrival_share", "start", "refresh", "same_time", "horizon"),
         "ask",
         "questions",
     }
@@ -243,7 +247,7 @@ def test_a_packages_own_file_and_our_public_names_count(tmp_path):
         ("content/hypercube/regressor.py", {"algo2", "hybrid", "expansions+cb"}),
         ("content/prior.py", {"prior", *CONTENT}),
         ("scoring/regressors.py", set(CONTENT)),
-        ("collaborative/live/plain_lists.py", {"popular"}),
+        ("collaborative/live/rules.py", set()),
         ("collaborative/expansion.py", EXPANSIONS),
         ("protocols/arrivals.py", set()),
         ("datasets/formats/yelp.py", {"prepare places"}),

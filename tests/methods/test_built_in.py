@@ -10,12 +10,15 @@ from firstrate.methods.registry import METHODS
 from firstrate.protocols.given_n import GivenNSettings
 from firstrate.splits.given_n import all_users
 from tests.collaborative.examples import SHOWN, TABLE, UNRATED, A, profile_of, training_of
+from tests.methods.every import GIVEN, RANKERS
 from tests.project import made_up_data
 
-NAMES = [name for name, it in METHODS.items() if it.kind != "expander"] + ["(mr1|lc1)>ig1>ln1"]
+NAMES = [*RANKERS, "(mr1|lc1)>ig1>ln1"]
 OFFERS = GivenNSettings(protocol="given_n", methods=NAMES).for_data(False).offers()
-RESOLVED, _ = resolve(NAMES, METHODS, OFFERS, "lists")
+KNOWN = METHODS | {"fixed_list": METHODS["fixed_list"]._replace(params=GIVEN)}
+RESOLVED, _ = resolve(NAMES, KNOWN, OFFERS, "lists")
 RATINGS_ALONE = [k for k, it in RESOLVED.items() if not {"times", "attributes"} & {*it.needs}]
+RATINGS_ALONE.remove("similar_text")
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import firstrate
 from firstrate.collaborative.newcomer import Newcomer
 from firstrate.collaborative.stacking import personas
 from firstrate.core.catalogue import EVENT_SCALE
@@ -88,12 +90,35 @@ def test_the_latest_item_counts_most_where_users_move_on():
     assert (top(model, liking(GENRE, 0)) // GENRE == 0).all()
 
 
+def test_titles_and_context_count():
+    """Each day has new items. Readers follow one word of the titles, or their team's."""
+    random, rows = np.random.default_rng(0), []
+    for user in range(900):
+        day, topic = user // 30, user % 3
+        for step, story in enumerate(random.permutation(6)[:4]):
+            title = f"{['goal', 'vote', 'film'][topic]} story"
+            rows.append([user, f"{day}-{topic}-{story}", 2880 * user + step, topic, title])
+    log = pd.DataFrame(rows, columns=["user", "item", "timestamp", "team", "title"])
+    log["timestamp"] += 1_600_041_600
+
+    def precision(frame, **keys):
+        data = firstrate.load(format="events", events=frame, **keys)
+        study = {"folds": 1, "given": [0, 3], "metrics": ["p@3"]}
+        return firstrate.evaluate(data, "arrivals", ["newcomer"], **study).table().loc["newcomer"]
+
+    bare = precision(log.drop(columns="title"))
+    assert precision(log.drop(columns="title"), context="team")[0] > 1.3 * bare[0]
+    assert precision(log)[3] > bare[3]
+
+
 def test_an_item_that_nobody_has_met_is_recommended_by_its_attributes():
     """Items are news. Each edition replaces the last, and a reader follows one topic of four."""
     random, topics = np.random.default_rng(0), np.arange(6 * 32) // 8 % 4
     histories = [user // 80 * 32 + user % 4 * 8 + random.permutation(8)[:7] for user in range(400)]
     attributes = np.eye(4, dtype=np.uint8)[topics]
-    training = log_of(histories, 6 * 32, attributes=attributes, attribute_names=list("abcd"))
+    training = log_of(
+        histories, 6 * 32, "never", attributes=attributes, attribute_names=list("abcd")
+    )
     model = Newcomer().fit(training)
     for topic in range(4):
         first = 5 * 32 + topic * 8

@@ -28,13 +28,13 @@ def opposed_camps(users=240):
     return training_of(np.where(rated, np.where(own, 5, 1), np.nan))
 
 
-def log_of(histories, items, protocol="arrivals", **fields):
+def log_of(histories, items, refresh="1h", **fields):
     """Users arrive one after another, and like the items of their history in that order."""
     times = np.full((len(histories), items), np.nan)
     for user, history in enumerate(histories):
         times[user, history] = 10_000.0 * user + np.arange(len(history))
     training, times = training_of(times * 0 + 5), times[~np.isnan(times)]
-    return rehearsing(described(with_times(training, times), **fields), protocol, [2, 5])
+    return rehearsing(described(with_times(training, times), **fields), "arrivals", [2, 5], refresh)
 
 
 def some_of(random, genre, count):

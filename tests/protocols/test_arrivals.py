@@ -6,12 +6,13 @@ import pytest
 
 import firstrate
 from firstrate import InputError
-from firstrate.core.profiles import Profiles
 from firstrate.methods.registry import METHODS
+from firstrate.ranking import judging
+from tests.methods.every import RANKERS, entries
 from tests.project import made_up_data, made_up_tables
 
 DAY = 86_400
-# Four users have more than two items. The latest two, cy and dee, come from day 10 on.
+# The latest two of the five arrivals, cy and dee, come from day 10 on.
 STORY = [
     *[("ann", "a", 5, 1), ("ann", "b", 2, 2), ("ann", "c", 4, 3), ("ann", "b", 5, 11)],
     *[("bob", "a", 4, 4), ("bob", "b", 3, 5), ("bob", "d", 1, 12)],
@@ -29,7 +30,7 @@ def story(rows=STORY):
 
 def replayed(methods, data=None, **keys):
     data = data or firstrate.load(format="table", ratings=story(), scale=(1, 5, 1))
-    keys = {"folds": 1, "arrival_share": 0.5, "given": [0, 1, 2], "predictions": True} | keys
+    keys = {"folds": 1, "given": [0, 1, 2], "refresh": "never", "predictions": True} | keys
     return firstrate.evaluate(data, "arrivals", methods, **keys)
 
 
@@ -43,7 +44,7 @@ def test_a_case_worked_on_paper():
     assert period == {
         "fold": 0,
         "start": "2020-01-10T00:00:00Z",
-        "end": "2020-01-20T00:00:01Z",
+        "end": "2020-01-22T00:00:01Z",
         "eligible": 2,
         "users": 2,
         "training_ratings": 6,
@@ -68,7 +69,7 @@ def test_a_fixed_test_set_compares_like_with_like():
 
 def test_ratings_are_shown_as_they_stood(monkeypatch):
     seen = set()
-    monkeypatch.setattr(Profiles, "without", lambda self, rare: self)  # Every item here is rare.
+    monkeypatch.setattr(judging, "without_rare_items", lambda shown, *_: shown)  # All are rare.
 
     class Spy:
         def fit(self, training):
@@ -104,6 +105,61 @@ def test_an_import_at_one_moment_is_refused():
     data = firstrate.load(format="table", ratings=story().assign(timestamp=5), scale=(1, 5, 1))
     with pytest.raises(InputError, match="same moment"):
         replayed(["popular"], data)
+
+
+def test_the_next_like_and_a_horizon():
+    def recall(**keys):
+        result = replayed(["popular"], given=[0], metrics=["recall@2"], **keys)
+        return result.scores.query("metric == 'recall@2'").set_index("user")["value"].to_dict()
+
+    # The list is b a. Cy comes to like c a day after arriving, and b and a on the next two days.
+    assert recall() == {"cy": 2 / 4, "dee": 0}
+    assert recall(test="next") == {"cy": 0, "dee": 0}
+    assert recall(horizon="2d") == {"cy": 1 / 2, "dee": 0}
+    assert recall(start="2020-01-15") == {"dee": 0}
+
+
+def test_an_updated_list_has_new_items_and_counts_people():
+    result = replayed(["popular"], given=[0], refresh="1d", metrics=["p@5"])
+    listed = result.predictions.query("user == 'dee'").set_index("item")["prediction"]
+    assert listed.to_dict() == {"b": 4, "a": 3, "c": 3, "d": 1, "new": 1}
+    never = replayed(["popular"], given=[0], metrics=["p@5"]).scores.query("metric == 'p@5'")
+    assert result.fits["never_updated"].tolist() == never["value"].tolist()
+
+
+def test_whole_days_without_a_second_visit_name_the_way_out():
+    rows = [(user, item, 5, user) for user in range(10) for item in "abc"]
+    data = firstrate.load(format="table", ratings=story(rows), scale=(1, 5, 1))
+    with pytest.raises(InputError, match=r"whole days.*`same_time: split`"):
+        replayed(["popular"], data)
+    assert set(replayed(["popular"], data, same_time="split").fits["shown"]) == {0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"refresh": "5m"}, "no length of time"),
+        ({"horizon": 30}, "no length of time"),
+        ({"start": "01/02/2020"}, "2024-01-31"),
+        ({"start": "2030-01-01"}, "not after the last"),
+        ({"start": "2020-01-10", "arrival_share": 0.5}, "Keep one"),
+    ],
+)
+def test_a_wrong_setting_is_named(keys, words):
+    with pytest.raises(InputError, match=words):
+        replayed(["popular"], **keys)
+
+
+def test_a_given_list_is_shown_as_it_is_and_its_ids_are_checked():
+    def given(*items):
+        return {"today": {"class": "fixed_list", "params": {"items": list(items)}}}
+
+    lists = lists_of(replayed(given("new", "c", "a"), refresh="1d"))
+    assert [lists["today", user, 0] for user in ("cy", "dee")] == ["c a", "new c a"]
+    with pytest.raises(InputError, match="'typo', which is no item"):
+        replayed(given("a", "typo"))
+    with pytest.raises(InputError, match="needs its items"):
+        replayed(["fixed_list"])
 
 
 def log_of(ratings):
@@ -142,8 +198,7 @@ def test_nothing_after_a_periods_start_changes_a_list(kind):
     ratings = made_up_tables()[0]
     # Some listed items are met late or rarely, so that the catalogue and the filter matter.
     ratings = ratings[(ratings["item"] < 36) | (ratings.user.str[1:].astype(int) > 31)]
-    names = [name for name, method in METHODS.items() if method.kind != "expander"]
-    names += ["knn", "mr2>ig2", "ease2|lc2", "cb2"]
+    names = [*RANKERS, "mr2>ig2", "ease2|lc2", "cb2"]
     if kind == "events":
         names = [
             name
@@ -154,7 +209,7 @@ def test_nothing_after_a_periods_start_changes_a_list(kind):
     def result_of(frame):
         least = 4 if kind == "filtered ratings" else 1
         data = log_of(frame) if kind == "events" else made_up_data(frame, min_item_ratings=least)
-        return replayed(names, data, arrival_share=0.4, given=[0, 2, 4], trials=2)
+        return replayed(entries(names), data, given=[0, 2, 4], trials=2)
 
     before = result_of(ratings)
     start, watched = pd.Timestamp(before.periods["start"][0]).timestamp(), before.users["user"][::2]

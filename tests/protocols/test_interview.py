@@ -12,7 +12,7 @@ from firstrate.methods.interfaces import own_method
 from firstrate.methods.method import STRATEGY
 from firstrate.methods.registry import STRATEGIES
 from firstrate.metrics import metric_named
-from firstrate.ranking.judging import user_scores
+from firstrate.ranking.judging import Judge
 from firstrate.splits.given_n import other_users, split_users
 from firstrate.splits.interview import cases, interviewed
 from tests.project import made_up_data
@@ -88,10 +88,12 @@ def test_a_case_worked_on_paper():
         for position, (item, rating) in enumerate(history.items())
     ).set_axis(["user", "fold", "item", "rating", "position"], axis=1)
     whole = interview(training, split, "popular", 3)
-    by_size = cases(training, whole, [0, 1, 3])
+    every = cases(training, whole, [0, 1, 3])
+    by_size = {size: every.part(np.flatnonzero(every.sizes == size)) for size in (0, 1, 3)}
 
     def spelled(sets):
-        return ["".join(training.items[sets.row(user)]) for user in range(2)]
+        ids = np.append(training.items, every.further_items)
+        return ["".join(ids[sets.row(user)]) for user in range(2)]
 
     assert spelled(by_size[0].shown.rated) == spelled(by_size[0].shown.unknown) == ["", ""]
     assert spelled(by_size[1].shown.rated) == ["", "a"]
@@ -100,9 +102,9 @@ def test_a_case_worked_on_paper():
     assert spelled(by_size[3].shown.rated) == ["b", "a"]
     assert by_size[3].shown.ratings.tolist() == [2, 4]
     for judged in by_size.values():
-        assert spelled(judged.hidden) == ["bd", "a"] and spelled(judged.relevant) == ["ae", "c"]
+        assert spelled(judged.hidden) == ["bd", "anew"] and spelled(judged.relevant) == ["ae", "c"]
         # Ann's list is a, c, e, and Bob's is b, c, d, e.
-        [scores] = user_scores(Popular().fit(training), training, judged, metric_named("p@3"))
+        [scores] = Judge(training, judged, [metric_named("p@3")]).scores_of(Popular().fit(training))
         assert scores == pytest.approx([2 / 3, 1 / 3])
     told = [(it["item"], it["known_share"]) for it in whole.attrs["tables"]["questions"]]
     assert told == [("a", 0.5), ("b", 0.5), ("c", 0)]

@@ -18,13 +18,16 @@ PEOPLE = [{}, {"0": 9, "2": 10, "1": 2, "5": None}]
 
 
 def films(users):
-    return WORLDS["load_films"](WORLDS["film_ratings"](users, 16), items=WORLDS["film_items"](16))
+    ratings = WORLDS["film_ratings"](users, 16)
+    ratings["half"] = ratings["user"].str[-1].astype(int) % 2
+    return WORLDS["load_films"](ratings, items=WORLDS["film_items"](16), context="half")
 
 
 def small_models():
     """Between them they hold every kind of state that a built-in method or strategy has."""
     data = films(30)
     names = {name: name for name, it in METHODS.items() if it.kind == "recommender"}
+    names["fixed_list"] = {"class": "fixed_list", "params": {"items": [3, 1, 2]}}
     names |= {"bayes_prior": "bayes_prior", "expansion": "(cb2|mr2)>ig2"}
     models = {
         file: firstrate.fit(name, data, cores=1, trials=0, given=[0, 3], ask=[])
@@ -35,7 +38,8 @@ def small_models():
 
 
 def served(model):
-    lists = [model.recommend(answers, 16) for answers in PEOPLE]
+    context = dict.fromkeys(model.reading.get("context", ()), 1)
+    lists = [model.recommend(answers, 16, context=context) for answers in PEOPLE]
     return {
         "scores": [dict(zip(it["item"], it["score"], strict=True)) for it in lists],
         "questions": [[*model.questions(PEOPLE[1], 3, name)["item"]] for name in model.strategies],

@@ -47,9 +47,11 @@ def told(model, rated, ratings, unknown=()):
 def test_a_model_shows_what_it_is(data):
     tuned = firstrate.fit("trending", data, trials=3, cores=1)
     days = tuned.recommender.half_life
-    assert repr(tuned) == (
+    last = pd.Timestamp(film_ratings()["timestamp"].max(), unit="s")
+    assert repr(tuned).partition(" Fitted 2")[0] == (
         f"<Model: trending(half_life={days:.4g}), fitted for arrivals on a data frame: "
-        f"{len(film_ratings()):,} ratings, 120 users, 40 items>"
+        f"{len(film_ratings()):,} ratings, 120 users, 40 items. "
+        f"Last event {last:%Y-%m-%d %H:%M} UTC."
     )
     untimed = load_films(film_ratings().drop(columns="timestamp"))
     assert "for given_n" in repr(firstrate.fit("popular", untimed))

@@ -201,8 +201,9 @@ class Stream:
         for part in batches(len(log)):
             told = np.maximum(log.times[part], self.known_from[log.rows.items[part]])
             is_due[part], is_new[part] = told < self._until, told >= self._since
-        is_active = np.logical_or.reduceat(is_due & is_new, log.rows.start[:-1])
-        return log.keeping(is_due & np.repeat(is_active, np.diff(log.rows.start)))
+        counts = np.diff(log.rows.start)
+        is_active = np.logical_or.reduceat(is_due & is_new, log.rows.start[:-1][counts > 0])
+        return log.keeping(is_due & np.repeat(is_active, counts[counts > 0]))
 
 
 def _known_times(log: Log) -> Times:

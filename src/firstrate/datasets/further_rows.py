@@ -1,6 +1,5 @@
 """Further rows of a data set, read as it read its own."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -16,7 +15,7 @@ from firstrate.datasets.cleaning.collect import NoRows, collect
 from firstrate.datasets.cleaning.context import user_table
 from firstrate.datasets.formats import own_tables
 from firstrate.datasets.reading import Reading
-from firstrate.errors import InputError
+from firstrate.errors import InputError, warn
 from firstrate.scale import Scale
 
 
@@ -61,10 +60,9 @@ def _settings(log: Any, users: Any, reading: Reading, scale: Scale) -> Dataset:
     keys |= reading.as_text | {"users": users, "settled_order": reading.date_order}
     keys["context"] = reading.log_context if users is None else reading.context
     if lacking := [name for name in reading.context if name not in keys["context"]]:
-        warnings.warn(
+        warn(
             f"The context {lacking[0]!r} comes from a file of users. Without `users`, these rows "
-            "teach nothing about it.",
-            stacklevel=5,
+            "teach nothing about it."
         )
     if reading.is_events:
         keys |= {"format": "events", "events": log}

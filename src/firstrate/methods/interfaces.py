@@ -12,9 +12,9 @@ from types import MappingProxyType
 from typing import Any
 
 from firstrate.code_digests import module_file
-from firstrate.errors import InputError, suggest
+from firstrate.errors import NEURAL_EXTRA, InputError, suggest
 from firstrate.methods.building import load_class
-from firstrate.methods.method import ADAPTERS, NEURAL_EXTRA, Kind, Method, Need
+from firstrate.methods.method import ADAPTERS, Kind, Method, Need
 from firstrate.methods.registry import METHODS, STRATEGIES
 
 INTERFACES = (
@@ -170,7 +170,7 @@ def _loaded(method: Method) -> Any:
     except InputError:
         raise
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and error.name == "cornac":
+        if isinstance(error, ModuleNotFoundError) and str(error.name).partition(".")[0] == "cornac":
             raise InputError(f"{method.attribute} needs Cornac. {NEURAL_EXTRA}") from None
         if isinstance(error, ModuleNotFoundError) and f"{method.module}.".startswith(
             f"{error.name}."

@@ -19,7 +19,6 @@ ADAPTERS = {
     "cornac.models.recommender": "firstrate.collaborative.baselines.cornac_models",
 }
 """For the module of another library's base class, ours that adapts its models."""
-NEURAL_EXTRA = 'It comes with the extra firstrate[neural]: in a clone, `pip install ".[neural]"`.'
 
 
 class Method(NamedTuple):
@@ -34,8 +33,6 @@ class Method(NamedTuple):
     takes: Sequence[str] = ()
     """The parameters that a study's settings supply."""
     needs: Sequence[Need] = ()
-    item_ids: str | None = None
-    """The parameter, if any, that names items of the data set."""
     tunes: bool = False
     """Whether the class's `search_space(training)` is searched, for what `params` leaves open."""
     space: dict[str, Any] = {}  # noqa: RUF012
@@ -53,6 +50,9 @@ class Method(NamedTuple):
     """The class, instance or function itself, where a Python caller passed one."""
     adapter: str | None = None
     """For another library's model, the module whose `Adapter` gives it our interface."""
+    # Model files of format 1 hold the fields above by their places, so a new one goes last.
+    item_ids: str | None = None
+    """The parameter, if any, that names items of the data set."""
 
     @property
     def is_tuned(self) -> bool:

@@ -39,6 +39,11 @@ def resolve(
     """The methods with the study's settings, and the further expanders that they name."""
 
     def settled(method: Method) -> Method:
+        if method.item_ids and method.item_ids not in method.params:
+            raise InputError(
+                "a given list needs its items. Name it under `methods`, as in `today: {class: "
+                "fixed_list, params: {items: [A1, B2]}}`, and put that name in the study."
+            )
         return method._replace(params={key: offers[key] for key in method.takes} | method.params)
 
     kinds = ("regressor", "recommender") if judges == "lists" else ("regressor",)

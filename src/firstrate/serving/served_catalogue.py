@@ -1,6 +1,5 @@
 """What a model knows of its items. It holds nothing about any user."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from firstrate.arrays import Integers, Mask
 from firstrate.core.catalogue import Catalogue
 from firstrate.core.profiles import Profiles
 from firstrate.core.update import Update
-from firstrate.errors import InputError, suggest
+from firstrate.errors import InputError, suggest, warn
 from firstrate.scale import Scale
 from firstrate.seeds import Keys
 
@@ -121,7 +120,7 @@ class ServedCatalogue(Catalogue):
         if lost := [ids[place] for place in (rows < 0).nonzero()[0] if ids[place]]:
             some = ", ".join(map(repr, lost[:NAMED_IDS])) + (", ..." if lost[NAMED_IDS:] else "")
             text = f"Skipped {len(lost):,} of {len(ids):,} items{role} that the model does not know"
-            warnings.warn(f"{text}: {some}.", stacklevel=5)
+            warn(f"{text}: {some}.")
         return rows
 
     @cached_property

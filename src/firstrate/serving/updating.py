@@ -1,7 +1,6 @@
 """A model that has learned from a log's later rows."""
 
 import time
-import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from firstrate.core.stream import Stream
 from firstrate.datasets.cleaning.stray_times import blank_strays, few_of
 from firstrate.datasets.further_rows import read_further_rows
 from firstrate.datasets.reading import Reading
+from firstrate.errors import warn
 from firstrate.serving.served_catalogue import ServedCatalogue
 
 # A log in local time is ahead of UTC by up to this many seconds.
@@ -42,7 +42,7 @@ def learned(
     assert data.log.times is not None
     is_usable = ~np.isnan(data.log.times)
     if undated := len(is_usable) - int(is_usable.sum()):
-        warnings.warn(f"Skipped {undated:,} rows that have no time.", stacklevel=3)
+        warn(f"Skipped {undated:,} rows that have no time.")
     data = data.subset(is_usable & ~_are_in_future(data.log.times, now))
     columns = np.fromiter((catalogue.rows.get(item, -1) for item in data.items), np.int64)
     if not reading.admits_new_items:
@@ -75,10 +75,9 @@ def _are_in_future(times: Times, now: float) -> Mask:
     blank_strays(usual)
     is_future = times > min(limit, max(np.nanmax(usual), bulk))
     if is_future.any():
-        warnings.warn(
+        warn(
             f"Skipped {int(is_future.sum()):,} rows that are dated in the future, from "
-            f"{spelled_moment(times[is_future].min())} on.",
-            stacklevel=4,
+            f"{spelled_moment(times[is_future].min())} on."
         )
     return is_future
 

@@ -14,9 +14,10 @@ from firstrate.seeds import name_keys
 def arrivals_of(data: Data) -> tuple[Integers, Times]:
     """All users and the times of their first rows, the earliest first."""
     assert data.log.times is not None
-    arrived = np.minimum.reduceat(data.log.times, data.log.rows.start[:-1])
-    users = np.argsort(arrived, kind="stable")
-    return users, arrived[users]
+    users = np.flatnonzero(np.diff(data.log.rows.start))
+    arrived = np.minimum.reduceat(data.log.times, data.log.rows.start[users])
+    order = np.argsort(arrived, kind="stable")
+    return users[order], arrived[order]
 
 
 def period_starts(arrived: Times, folds: int, share: float, start: str | None) -> Times:

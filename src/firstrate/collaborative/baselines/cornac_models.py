@@ -16,8 +16,7 @@ from firstrate.collaborative.live.trend import visitors_list
 from firstrate.core.profiles import Profile
 from firstrate.core.recommender import Recommender
 from firstrate.core.training import Training
-from firstrate.errors import InputError
-from firstrate.methods.method import NEURAL_EXTRA
+from firstrate.errors import NEURAL_EXTRA, InputError
 
 # For the parameters that a class has. The learning rate ranges around the class's own.
 RANGES: dict[str, Any] = {

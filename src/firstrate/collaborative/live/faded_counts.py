@@ -1,6 +1,7 @@
 """Counts of events for each item, in which old events fade, and the items that lead by them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -48,6 +49,10 @@ class FadedCounts(Storable):
         """The time of the latest event."""
         return float(self._latest[0])
 
+    @cached_property
+    def _fades(self) -> bool:
+        return bool(np.isfinite(self.half_lives).any())
+
     @property
     def tallies(self) -> Tallies:
         return Tallies(self._sums, self._latest, self.half_lives, self._leaders, self.width)
@@ -60,6 +65,7 @@ class FadedCounts(Storable):
         )
         self._latest = with_room(self._latest, width + 1, -np.inf)
         known, self.width = self.width, width
+        times = times if self._fades else np.zeros(len(times))  # So a file holds no needless time.
         _add(self.tallies, items, times, weights, known, self._is_seen)
 
     def widen(self, width: int) -> None:

@@ -48,17 +48,23 @@ def _preceding(
 def latest_items(shown: Shown, memory: float, most: int) -> tuple[Integers, Columns, Floats]:
     """Each profile's latest items, the last first, with weights that fall by the factor `memory`.
 
-    Items of one time, such as a basket's, have one weight, since their order means nothing.
+    The order within one time, as in a basket, means nothing. So such items have one weight, and
+    come in the order of their columns.
     """
     start = np.zeros(len(shown.start), np.int64)
     items, weights, found = np.empty(len(shown.items), np.int64), np.empty(len(shown.items)), 0
     for user in range(len(start) - 1):
-        first, end, weight = shown.start[user], shown.start[user + 1], 1.0
-        for at in range(end - 1, max(first, end - most) - 1, -1):
-            if at < end - 1 and shown.times[at] != shown.times[at + 1]:
-                weight *= memory
-            if weight >= NEGLIGIBLE:
-                items[found], weights[found] = shown.items[at], weight
+        end, weight = shown.start[user + 1], 1.0
+        while end > shown.start[user] and weight >= NEGLIGIBLE and found < start[user] + most:
+            first = end - 1
+            while first > shown.start[user] and shown.times[first - 1] == shown.times[first]:
+                first -= 1
+            for at in range(first, end):
+                place = found
+                while place > found - (at - first) and items[place - 1] > shown.items[at]:
+                    items[place], place = items[place - 1], place - 1
+                items[place], weights[found] = shown.items[at], weight
                 found += 1
-        start[user + 1] = found
+            end, weight = first, weight * memory
+        found = start[user + 1] = min(found, start[user] + most)
     return start, items[:found], weights[:found]

@@ -127,7 +127,7 @@ class Experts(Storable):
         """Users x columns."""
         chances = np.tile(self._index.base * self.freshness, (len(guesses.start) - 1, 1))
         chances[ItemSets(guesses.start, guesses.items).owners, guesses.items] = guesses.chances
-        return chances[:, self.popularity_rank]
+        return chances.take(self.popularity_rank, axis=1)
 
     def adjust(self, log_odds: Floats32, answers: Answers, candidates: Columns) -> None:
         """A last say on the ranker's scores, which only the experts of earlier files take."""

@@ -91,15 +91,21 @@ class LiveExperts(Storable):
         self.segments = Segments.large_ones(context)
         self.segments_a_user = context.segments.shape[1] if context else 0
         self.titles = TitleWords(training.items, training.titles)
+        # An item that is not rare by now is linked from its first event on.
+        people = np.where(training.is_rare, -np.inf, np.inf)
         for update in stream_of(training).updates(STEPS):
-            self.update(update)
+            self._link(update, people)
+            self._count(update)
 
     def update(self, update: Update) -> None:
         if len(update.new_items):
             self.counts.widen(update.width)
             self.titles.add(update.new_items, update.new_titles)
             self.first_times = with_room(self.first_times, update.width, np.inf)
-        self._link(update)
+        self._link(update, self.counts.tallies.sums[1:, PEOPLE])
+        self._count(update)
+
+    def _count(self, update: Update) -> None:
         times = np.floor(update.first_times / self.grain) * self.grain
         np.minimum.at(self.first_times, update.items, times)
         weights = update.likes[:, None] * np.ones(len(self.counts.half_lives))
@@ -109,10 +115,11 @@ class LiveExperts(Storable):
         weights[:, MET] = weights[:, PEOPLE] = update.is_first
         self.counts.add(update.items, times, weights, update.width)
 
-    def _link(self, update: Update) -> None:
+    def _link(self, update: Update, people: Floats) -> None:
+        """`people` counts each item's users before the update."""
         # In steps, so that a count does not tell when it was made.
         clocks = np.floor(update.told / self.counts.half_lives[LINKED] * 4) / 4
-        is_liked, people = update.likes > 0, self.counts.tallies.sums[1:, PEOPLE]
+        is_liked = update.likes > 0
         events, earlier, distances = preceding(update, update.is_first | is_liked, STEPS)
         increments, is_common = link_increments(
             events,

@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable
 from functools import reduce
 from operator import getitem
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -171,6 +171,12 @@ def unpickle(content: bytes) -> Any:
     return _Unpickler(io.BytesIO(content)).load()
 
 
+class _Revisions(NamedTuple):
+    entry: Any
+    value: Any
+    until: Any
+
+
 class _Unpickler(pickle.Unpickler):
     """A user's object may have kept our training data, whose classes have changed since."""
 
@@ -178,7 +184,7 @@ class _Unpickler(pickle.Unpickler):
         moved = {
             "Training": _training,
             "Rows": Rows,
-            "Revisions": lambda *_: None,
+            "Revisions": _Revisions,
             "Recommender": Recommender,
         }
         is_ours = module.startswith("firstrate.") and name in moved
