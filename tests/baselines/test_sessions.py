@@ -129,6 +129,31 @@ def test_links_are_bounded_keep_the_strongest_and_forget_in_the_end():
     assert links.state()["items"].tolist() == [3]
 
 
+def test_beyond_a_number_of_links_the_weakest_sources_go(monkeypatch):
+    monkeypatch.setattr("firstrate.collaborative.live.faded_links.MAX_LINKS", 100)
+    links, sources = FadedLinks(1, capacity=4), np.append([0] * 9, np.arange(1, 2000))
+    weights = np.ones((len(sources), 1), np.float32)
+    links.add(Increments(sources, sources + 1, np.zeros(len(sources)), weights), 2000)
+    fill = links.state()["fill"]
+    assert fill[0] == 1 and fill.sum() < 300
+
+
+@pytest.mark.parametrize("protocol", ["given_n", "interview"])
+def test_held_out_users_show_their_context_too(protocol):
+    class ByCountry:
+        def fit(self, training):
+            self.is_odd = training.items.astype(int) % 2
+
+        def score(self, profile):
+            return self.is_odd == (profile.context["country"] == "FR")
+
+    data = firstrate.load(format="events", events=shop_log(), context="country")
+    sizes = {"given" if protocol == "given_n" else "questions": [2]}
+    result = firstrate.evaluate(data, protocol, [ByCountry], users=20, predictions=True, **sizes)
+    listed = result.predictions
+    assert (listed["item"].astype(int) % 2 == listed["user"].str[1:].astype(int) % 2).all()
+
+
 @pytest.mark.parametrize(
     "name", ["popular", "trending", "segment", "rules", "session_knn", "newcomer"]
 )

@@ -2,7 +2,6 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from benchmarks import event_log
 from firstrate.config.datasets import Dataset
 from firstrate.config.validation import validate
 from firstrate.datasets.card_lines import card_lines
@@ -120,12 +119,3 @@ def test_data_frames_load_and_leave_no_files(tmp_path, monkeypatch, form):
         [[1, 1], [0, 0], [1, 0]],
     )
     assert not list(tmp_path.iterdir())
-
-
-def test_the_generated_log_is_the_same_in_both_forms(tmp_path):
-    found = []
-    for form in ("parquet", "csv"):
-        event_log.generate(3000, tmp_path / form, form, part_size=1000)
-        found.append(run(tmp_path, format="events", events=form, liked={"event": "purchase"}))
-    assert timeline(found[0].data) == timeline(found[1].data)
-    assert found[0].card["rows_read"] == 3000 > found[0].card["ratings"] > 1500

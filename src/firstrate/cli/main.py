@@ -3,6 +3,7 @@
 import gc
 import sys
 import warnings
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -59,6 +60,10 @@ def main() -> None:
         app()
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except ModuleNotFoundError as error:
+        if find_spec("snakemake"):
+            raise
+        sys.exit(f"Error: this needs {error.name}, which an install for serving leaves out.")
     except KeyboardInterrupt:
         sys.exit(130)
     finally:

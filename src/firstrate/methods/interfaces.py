@@ -25,28 +25,29 @@ INTERFACES = (
 
 def kind_of(source: Any) -> Kind | None:
     """Which of our interfaces a class or an instance has."""
-
-    def takes(name: str, count: int) -> bool:
-        try:
-            unbound = isclass(source) and not _is_static(source, name)
-            signature(getattr(source, name)).bind(*[None] * (count + unbound))
-        except (AttributeError, TypeError):
-            return False
-        except ValueError:
-            pass  # Compiled code may have no signature to check.
-        return True
-
-    if takes("fit", 1):
+    if takes(source, "fit", 1):
         calls: dict[Kind, tuple[str, int]] = {
             "recommender": ("score", 1),
             "expander": ("expand", 2),
             "strategy": ("ask", 2),
         }
         # A scikit-learn pipeline also accepts fit(X) and score(X).
-        found = [kind for kind, call in calls.items() if takes(*call)]
-        if found and not (hasattr(source, "__sklearn_tags__") and takes("fit", 2)):
+        found = [kind for kind, call in calls.items() if takes(source, *call)]
+        if found and not (hasattr(source, "__sklearn_tags__") and takes(source, "fit", 2)):
             return found[0]
-    return "regressor" if takes("fit", 2) and takes("predict", 1) else None
+    return "regressor" if takes(source, "fit", 2) and takes(source, "predict", 1) else None
+
+
+def takes(source: Any, name: str, count: int) -> bool:
+    """Whether a class or an instance has a method that can be called with so many arguments."""
+    try:
+        unbound = isclass(source) and not _is_static(source, name)
+        signature(getattr(source, name)).bind(*[None] * (count + unbound))
+    except (AttributeError, TypeError):
+        return False
+    except ValueError:
+        pass  # Compiled code may have no signature to check.
+    return True
 
 
 def _is_static(source: type, name: str) -> bool:

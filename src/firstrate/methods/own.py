@@ -19,6 +19,7 @@ from firstrate.core.update import Update
 from firstrate.errors import InputError
 from firstrate.methods import answers
 from firstrate.methods.building import seed_globals
+from firstrate.methods.interfaces import takes
 from firstrate.methods.snapshot import Snapshot
 from firstrate.seeds import derive_seed
 
@@ -42,8 +43,9 @@ class OwnModel(Recommender):
     def _restore(self, state: dict[str, Any], catalogue: Catalogue) -> None:
         model, self.items, self.scale = state["object"], catalogue.items, catalogue.scale
         self._calls = [
-            call for call in ("expand", "predict_ratings", "ask", "update") if hasattr(model, call)
+            call for call in ("expand", "predict_ratings", "ask") if hasattr(model, call)
         ]
+        self._calls += ["update"] if takes(model, "update", 1) else []
         self._changes_itself = False
         self._snapshot = self._snapshot_of(model)
 

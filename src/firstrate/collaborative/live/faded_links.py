@@ -26,6 +26,8 @@ EPOCH = 20
 # A source that has had no event for about this many half-lives is forgotten.
 FORGOTTEN = 60
 FIRST_SLOTS = 4
+# Beyond this many links in all, the sources with the lowest counts go until half are left.
+MAX_LINKS = 12_000_000
 
 
 class Table(NamedTuple):
@@ -80,7 +82,16 @@ class FadedLinks(Storable):
             done, self._used = _add(self.table, self._used, increments, done, self.capacity)
             self.clock = max(self.clock, float(increments.clocks[max(done - 1, 0)]))
             if done < len(increments.items):
+                self._forget_weakest()
                 self._lay_out(*self._packed())
+
+    def _forget_weakest(self) -> None:
+        table = self.table
+        if table.fill.sum() > MAX_LINKS:
+            with np.errstate(divide="ignore"):
+                strengths = np.log2(table.totals.sum(axis=1)) + table.epochs
+            order = np.argsort(-strengths, kind="stable")
+            table.fill[order[np.cumsum(table.fill[order]) > MAX_LINKS // 2]] = 0
 
     def state(self) -> dict[str, Any]:
         names = ("fill", "epochs", "totals", "items", "counts")

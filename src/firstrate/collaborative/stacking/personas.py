@@ -125,7 +125,7 @@ class Personas(Storable):
         posteriors = self._posteriors(answers, items, is_inside, log_activity)
         place = user_sums(answers.start, answers.weights[:, KNOWN] * is_inside, self.places, items)
         inside = (candidates >= 0) & (candidates < len(self.liked))
-        rows = candidates * inside
+        rows = np.where(inside, candidates, -1)
         liked, expected = (
             _products(posteriors, table, rows) for table in (self.liked, self.expected)
         )
@@ -183,12 +183,12 @@ def _softmax(logs: Floats32) -> Floats32:
 
 @kernel(fastmath=True, nogil=True)
 def _products(vectors: Floats32, table: Floats32, rows: Integers) -> Floats32:
-    """Views x users x candidates: each of a user's vectors times the table's row for each."""
+    """Views x users x candidates: each of a user's vectors times the table's row, if any."""
     users, views, width = vectors.shape
-    products = np.empty((views, users, rows.shape[1]), np.float32)
+    products = np.zeros((views, users, rows.shape[1]), np.float32)
     for user in range(users):
         for slot, row in enumerate(rows[user]):
-            for view in range(views):
+            for view in range(views if row >= 0 else 0):
                 total = np.float32(0)
                 for at in range(width):
                     total += vectors[user, view, at] * table[row, at]
