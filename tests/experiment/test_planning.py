@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import tomllib
 
@@ -85,3 +86,11 @@ def test_the_conda_environment_pins_every_dependency_as_make_does():
     assert set(conda) <= set((bundle.ROOT / "envs/requirements.txt").read_text().split())
     needed = {re.match(r"[\w-]+", dependency)[0] for dependency in project["dependencies"]}
     assert {pin.partition("==")[0] for pin in conda} == needed
+
+
+def test_the_shards_of_all_users_follow_the_size_of_the_data(project):
+    study = {"protocol": "arrivals", "dataset": "mine", "methods": ["popular"]}
+    project.set("studies", {"live": study})
+    assert len(project.plan().studies["live"].shards) == 4
+    os.truncate(project.folder / "ratings.csv", 200_000_000)
+    assert len(project.plan().studies["live"].shards) > 8

@@ -105,11 +105,13 @@ def test_new_items_come_with_their_titles_and_can_be_answered():
     assert "Updated 2" in repr(model) and "Updated" not in repr(fitted("trending"))
 
 
+@pytest.mark.parametrize("stray", [1_700_000_000, 4_100_000_000])
 @pytest.mark.parametrize("hours", [0, 40])
-def test_a_row_dated_in_the_future_cannot_stop_the_clock(hours):
+def test_a_row_dated_in_the_future_cannot_stop_the_clock(hours, stray):
     model, new = fitted("trending"), LOG[FIT + hours * HOUR > TIMES]
     with pytest.warns(UserWarning, match="1 rows that are dated in the future"):
-        model = model.update(pd.concat([new, LOG[:1].assign(Zeit=4_100_000_000)]))
+        log = pd.concat([new, LOG[:1].assign(Zeit=stray)])
+        model = model.update(log).update(log)
     assert lists_of(model.update(LOG)) == lists_of(fitted("trending").update(LOG))
 
 

@@ -1,9 +1,9 @@
 """firstrate's own recommender for a user's first ratings.
 
 Experts describe up to 160 candidates: their trend, their links to the profile, what similar users
-liked, their attributes and titles. Some are fitted, and some keep learning.
-A logistic regression orders them. It starts from the best plain list,
-and learns from rehearsals with earlier newcomers how far each expert deserves trust.
+liked, their attributes and titles. Some are fitted, and some keep learning. A logistic regression
+orders the candidates. It starts from the best plain list, and learns from rehearsals with earlier
+newcomers how far each expert deserves trust.
 """
 
 from collections.abc import Iterator

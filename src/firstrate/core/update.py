@@ -13,8 +13,7 @@ class Update(NamedTuple):
     """What a method's `update` is given: the ratings or events since it last heard, in time order.
 
     The fields from `items` to `places` have one entry for each. New items take the next columns,
-    so `score` must return `width` numbers from then on.
-    A method that counts people keeps up like this:
+    so `score` must return `width` numbers from then on. This method counts people:
 
     >>> class People:
     ...     def fit(self, training):

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from firstrate.arrays import Columns, Mask, Times
-from firstrate.config.durations import spelled_moment
+from firstrate.config.durations import DAY, spelled_moment
 from firstrate.core.profiles import Profile
 from firstrate.core.stream import Stream
-from firstrate.datasets.cleaning.stray_times import blank_strays, few_of
+from firstrate.datasets.cleaning.stray_times import few_of
 from firstrate.datasets.further_rows import read_further_rows
 from firstrate.datasets.reading import Reading
 from firstrate.errors import warn
@@ -19,6 +19,7 @@ from firstrate.serving.served_catalogue import ServedCatalogue
 # A log in local time is ahead of UTC by up to this many seconds.
 FARTHEST_ZONE = 14 * 3600
 CLOCK_SLACK = 300
+LONGEST_PAUSE = 90 * DAY
 
 
 class Learned(NamedTuple):
@@ -64,16 +65,15 @@ def learned(
 
 def _are_in_future(times: Times, now: float) -> Mask:
     """Learning from such a row would set `now` so far ahead that all real rows count as old."""
-    later = np.sort(times[times > now])
-    if not len(later):
-        return times > now
+    later = np.append(now, np.sort(times[times > now]))
     # If nearly all of the latest rows are ahead of this machine's clock, that is their time zone.
-    bulk = np.append(now, later)[-1 - max(few_of(len(later)), 1)]
-    limit = np.clip(bulk, clock := time.time(), clock + FARTHEST_ZONE) + CLOCK_SLACK
+    bulk, clock = later[max(len(later) - 1 - max(few_of(len(later)), 1), 0)], time.time()
+    limit = np.clip(bulk, clock, clock + FARTHEST_ZONE) + CLOCK_SLACK
     # A log of the past has no clock to go by, so there a stray time shows by its gap.
-    usual = np.append(now, later)
-    blank_strays(usual)
-    is_future = times > min(limit, max(np.nanmax(usual), bulk))
+    last_few = later[-1 - max(few_of(len(times)), 1) :]
+    if (is_wide := np.diff(last_few) > LONGEST_PAUSE).any():
+        limit = min(limit, last_few[is_wide.argmax()])
+    is_future = times > limit
     if is_future.any():
         warn(
             f"Skipped {int(is_future.sum()):,} rows that are dated in the future, from "

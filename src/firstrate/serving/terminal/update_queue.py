@@ -23,8 +23,8 @@ def update_file(
 ) -> tuple["Model", "Model"]:
     """The model before and after.
 
-    Rows that are older than a model are lost to it. So each command
-    leaves word of its log, and the one whose turn it is takes all of them in the order of time.
+    Rows that are older than a model are lost to it. So each command leaves word of its log, and
+    the one whose turn it is takes all of them in the order of time.
     """
     request: dict[str, Any] = {
         "log": [str(log.absolute()) for log in logs],
