@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, NamedTuple
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 from numpy.lib.format import read_array, write_array
@@ -24,6 +24,8 @@ FORMAT = "firstrate model"
 # With each step, migrate the earlier versions in `read_model`, and store new test files.
 VERSION = 2
 INDEX = "model.json"
+# A larger array of numbers would be slow to open if it were packed.
+MOST_PACKED_BYTES = 8_000_000
 PYTHON = "{}.{}".format(*sys.version_info)
 DAMAGE = (
     *(AttributeError, BadZipFile, EOFError, LookupError, OSError, RuntimeError, SyntaxError),
@@ -71,13 +73,16 @@ def write_model(contents: Contents, path: Path) -> None:
         index["python"] = PYTHON
     # Nobody can tell what a pickled object has kept.
     holds_histories = has_pickle or contents.parts["recommender"].holds_histories
-    with replacing(path.resolve(), holds_histories) as scratch, ZipFile(scratch, "w") as archive:
+    with (
+        replacing(path.resolve(), holds_histories) as scratch,
+        ZipFile(scratch, "w", compresslevel=1) as archive,
+    ):
         parts: dict[str, Any] = {INDEX: index} | files
         for name, part in parts.items():
-            entry, is_array = ZipInfo(name), name.endswith(".npy")
-            # Learned weights hardly shrink, and would be slow to open.
-            entry.compress_type = ZIP_STORED if is_array and part.itemsize > 1 else ZIP_DEFLATED
-            with archive.open(entry, "w", force_zip64=True) as stream:
+            is_array = name.endswith(".npy")
+            is_large = is_array and part.itemsize > 1 and part.nbytes > MOST_PACKED_BYTES
+            archive.compression = ZIP_STORED if is_large else ZIP_DEFLATED
+            with archive.open(name, "w", force_zip64=True) as stream:
                 if is_array:
                     write_array(stream, part, allow_pickle=False)
                 else:
