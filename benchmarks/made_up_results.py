@@ -22,7 +22,7 @@ PRIVATE = ["algo1", "algo2", "bayes"]
 PROTOCOLS = {
     "content": ("ℓ", "ratings", "hypercube", ["users", "solves"]),
     "given_n": ("N", "ratings", "hope", ["expansions", "activity"]),
-    "arrivals": ("N", "ratings", None, ["expansions", "periods", "activity"]),
+    "arrivals": ("N", "ratings", None, ["expansions", "periods", "segments", "activity"]),
     "interview": ("N", "questions", None, ["questions", "activity"]),
 }
 SETTINGS = {
@@ -64,7 +64,7 @@ ATTRIBUTES = {
 ROLES = {
     "paper": ["algo1", "algo2"],
     "baseline": ["nb", "rf", "svr", "dt", "nn", "knn", "ease"],
-    "yardstick": ["constant", "mean", "shrunk", *PLAIN_LISTS, "knn_cosine"],
+    "yardstick": ["constant", "mean", "shrunk", *PLAIN_LISTS, "knn_cosine", "random"],
     "ours": ["bayes", "bayes_prior", "hybrid", "newcomer"],
 }
 
@@ -81,7 +81,7 @@ def describe(name, content):
         "title": name,
         "summary": f"A made-up method called {name}.",
         "role": role,
-        "personal": name not in [*PLAIN_LISTS, "constant"],
+        "personal": name not in [*PLAIN_LISTS, "constant", "random"],
         "uses_other_users": name == "bayes_prior" if content else name not in PRIVATE,
         "expression": expression,
     }
@@ -149,7 +149,7 @@ def _variants(settings, sweep):
 
 def _table(axes, **columns):
     """Every combination of the axes' values, with more columns."""
-    places = np.indices([len(axis) for axis in axes.values()], np.int16).reshape(len(axes), -1)
+    places = np.indices([len(axis) for axis in axes.values()], np.int32).reshape(len(axes), -1)
     keys = {
         name: pa.DictionaryArray.from_arrays(place, axis)
         if isinstance(axis[0], str)
@@ -177,6 +177,7 @@ def make_results(
     metrics=None,
     repeats=1,
     tuning=(),
+    incumbent=None,
 ):
     """`methods` maps a name to its true mean: a number, or a function of (variant, size, metric).
 
@@ -188,6 +189,7 @@ def make_results(
     names, sizes, sweep = list(methods), list(sizes), sweep or {}
     users = [f"u{n}" for n in range(users)] if isinstance(users, int) else users
     settings = {"protocol": protocol, "dataset": "films", "methods": names, "sweep": sweep}
+    settings |= {"incumbent": incumbent, "refresh": "1h"}
     settings |= {"folds": 10, "ask": "popular"} | SETTINGS["content" if content else "ranking"]
     variants = _variants(settings, sweep)
     metrics = metrics or (["mae"] if content else RANKING_METRICS)

@@ -9,4 +9,5 @@ with running(snakemake) as task:
 
     folders = {name: task.output / "results" / name for name in task.settings["studies"]}
     config = json.loads(task.settings["config"])
-    write_pages(folders, task.settings["datasets"], config, task.output / "reports")
+    reports, config_name = task.output / "reports", task.settings["config_name"]
+    write_pages(folders, task.settings["datasets"], config, reports, config_name)

@@ -11,7 +11,9 @@ from firstrate.errors import InputError, suggest
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TEXT = dict.fromkeys(["variant", "method", "baseline", "metric", "item", "title"], "str")
+_TEXT = dict.fromkeys(
+    ["variant", "method", "baseline", "metric", "item", "title", "shown", "edge", "range"], "str"
+)
 
 
 class Result:
@@ -41,6 +43,7 @@ class Result:
         self.fits, self.predictions = table("fits.parquet"), optional("predictions.parquet")
         self.tuning, self.periods = optional("tuning.csv"), optional("periods.csv")
         self.questions = optional("questions.csv")
+        self.samples = optional("samples.csv")
 
     def table(self, metric: str | None = None) -> pd.DataFrame:
         """Methods by sizes, the best first. By default, of the metric that decides."""

@@ -1,5 +1,6 @@
 """CSV files in which text stays text and numbers stay numbers."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable, Sequence
@@ -32,6 +33,13 @@ def write_csv(target: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]
         writer = csv.writer(file)
         writer.writerow(map(cell, header))
         writer.writerows(map(cell, row) for row in rows)
+
+
+def mark_encoding(path: Path) -> None:
+    """Excel reads a file as UTF-8 only after a byte order mark. Plain ASCII needs none."""
+    content = path.read_bytes()
+    if not content.isascii() and not content.startswith(codecs.BOM_UTF8):
+        path.write_bytes(codecs.BOM_UTF8 + content)
 
 
 def read_csv(path: Path) -> list[dict[str, str]]:

@@ -96,18 +96,46 @@ def test_no_significant_difference_is_no_proof_of_equality(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("protocol", "claim", "methods", "one_sided_p", "verdicts"),
+    ("protocol", "claim", "methods", "one_sided_p", "verdicts", "finding"),
     [
-        ("given_n", "serial-beats-single", ("mr2>lc2", "mr5"), 0.04, (INCONCLUSIVE, SUPPORTED)),
-        ("given_n", "serial-beats-single", ("mr2>lc2", "mr5"), 0.96, (INCONCLUSIVE, CONTRADICTED)),
-        ("given_n", "gain-over-none", ("mr2>lc2", "knn"), 0.04, (CONTRADICTED, INCONCLUSIVE)),
-        ("content", "beats-svr", ("svr", "algo2"), 0.04, (INCONCLUSIVE, INCONCLUSIVE)),
-        ("content", "beats-svr", ("svr", "algo2"), 0.02, (SUPPORTED, SUPPORTED)),
-        ("content", "level-with-rf", ("rf", "algo2"), 0.02, (INCONCLUSIVE, CONTRADICTED)),
+        (
+            "given_n",
+            "serial-beats-single",
+            ("mr2>lc2", "mr5"),
+            0.04,
+            (INCONCLUSIVE, SUPPORTED),
+            "better",
+        ),
+        (
+            "given_n",
+            "serial-beats-single",
+            ("mr2>lc2", "mr5"),
+            0.96,
+            (INCONCLUSIVE, CONTRADICTED),
+            "worse",
+        ),
+        (
+            "given_n",
+            "gain-over-none",
+            ("mr2>lc2", "knn"),
+            0.04,
+            (CONTRADICTED, INCONCLUSIVE),
+            "better, but by less than claimed",
+        ),
+        (
+            "content",
+            "beats-svr",
+            ("svr", "algo2"),
+            0.04,
+            (INCONCLUSIVE, INCONCLUSIVE),
+            "not shown to be better",
+        ),
+        ("content", "beats-svr", ("svr", "algo2"), 0.02, (SUPPORTED, SUPPORTED), "better"),
+        ("content", "level-with-rf", ("rf", "algo2"), 0.02, (INCONCLUSIVE, CONTRADICTED), "better"),
     ],
 )
 def test_the_papers_own_test_stands_beside_ours(
-    tmp_path, protocol, claim, methods, one_sided_p, verdicts
+    tmp_path, protocol, claim, methods, one_sided_p, verdicts, finding
 ):
     scores = Scores(make_results(tmp_path, dict.fromkeys(methods, 0.5), protocol=protocol))
     users = len(scores.users)
@@ -118,9 +146,11 @@ def test_the_papers_own_test_stands_beside_ours(
     scores.values[..., 0, :] += gaps
     found = by_id(judge_study(scores))[claim]
     assert (found["verdict"], found["paper_verdict"]) == verdicts
-    sides = "greater" if protocol == "given_n" else "two-sided"
+    # The p is that of the direction in which the data points.
+    sides = "two-sided" if protocol == "content" else "greater" if one_sided_p < 0.5 else "less"
     expected = stats.ttest_1samp(gaps, 0, alternative=sides).pvalue
     assert found["comparisons"][0]["paper_p"] == pytest.approx(expected)
+    assert found["comparisons"][0]["paper_finding"] == finding
 
 
 def test_claims_use_the_papers_metric_or_are_not_tested(tmp_path):

@@ -47,7 +47,7 @@ def test_defaults_go_first_and_win_a_tie_without_an_edge():
     space = {"a": WIDE, "b": [1, 2, 3]}
     chosen, tried = searched(space, 6, lambda it: 0, defaults={"a": 1000, "b": 7, "c": 1})
     assert tried[0] == {"a": 1000, "b": 2}
-    assert chosen["a"] == ("a", 1000, False)
+    assert (chosen["a"].value, chosen["a"].at_edge) == (1000, False)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_defaults_go_first_and_win_a_tie_without_an_edge():
     ],
 )
 def test_an_edge_is_an_end_beyond_which_more_could_be_tried(options, edges, others):
-    assert [it for it in edges + others if Axis(options).is_at_edge(it)] == edges
+    assert [it for it in edges + others if Axis(options).edge(it)] == edges
 
 
 @pytest.mark.parametrize("kind", [InputError, ZeroDivisionError])

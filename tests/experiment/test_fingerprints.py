@@ -106,6 +106,7 @@ CHANGES = [
     ("studies.lists.given", [2, 5], LISTS),
     ("studies.lists.methods", [*GIVEN_N, "lc2"], {"expansions"}),
     ("studies.lists.baselines", ["ease"], set()),
+    ("studies.lists.incumbent", "ease", set()),
     ("studies.lists.shards", 3, set()),
     ("studies.lists.predictions", True, RANKERS),
     ("studies.lists.knn.neighbors", 5, EXPANSIONS),

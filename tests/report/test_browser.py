@@ -11,6 +11,11 @@ from benchmarks.made_up_results import AWKWARD
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 740}
+TABLET = {"width": 1024, "height": 768}
+# Cells that reach beyond their panel, in the answer or in a table that gets half a page.
+CLIPPED = """[...document.querySelectorAll('.advice td, .columns .numbers th')].filter(cell =>
+    cell.getBoundingClientRect().right > cell.closest('.panel').getBoundingClientRect().right - 12
+).map(cell => cell.textContent)"""
 OPEN_FOLDS = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
 
 
@@ -48,9 +53,10 @@ def test_every_page_and_file_is_reachable_and_nothing_is_fetched_from_outside(pa
         anchors.update((current, name) for name in ["", *ids])
         assert page.evaluate("[...document.images].every(i => i.complete && i.naturalWidth > 0)")
         assert page.locator("script").count() == 1
-        for size in (PHONE, LAPTOP):
+        for size in (PHONE, TABLET, LAPTOP):
             page.set_viewport_size(size)
             assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], current
+            assert size is PHONE or page.evaluate(CLIPPED) == [], (current, size)
         pending |= {local(link) for link in links if local(link).suffix == ".html"} - visited
 
     files = {path for path in reports.rglob("*.*") if path.is_file()}
@@ -66,8 +72,9 @@ def test_the_first_screen_holds_the_answer_for_real_newcomers(page, reports):
     answer = page.locator(".answer").first
     box = answer.locator("table").bounding_box()
     assert box["y"] + box["height"] <= LAPTOP["height"]
-    assert "No personal method beats the best plain list, trending." in answer.inner_text()
-    assert answer.locator("tbody tr").first.inner_text().split()[:2] == ["0", "trending"]
+    assert answer.inner_text().startswith("Use trending for new users")
+    cells = answer.locator("tbody tr").first.inner_text().split()
+    assert (cells[:3], cells[4], cells[-1]) == (["0", "visitor", "mr5"], "trending", "no")
 
 
 def test_a_name_and_a_claim_each_lead_to_their_explanation(page, reports):
@@ -98,11 +105,34 @@ def test_tables_sort_and_filter(page, reports):
     ranked = first_cells(table)
     assert ranked[:2] == ["popular", "mr5"]
     table.get_by_label("Sort by P@5").click()
+    assert first_cells(table)[:2] == ["popular", "mr5"]
+    table.get_by_label("Sort by P@5").click()
     assert first_cells(table)[-2:] == ["mr5", "popular"]
     table.get_by_label("Sort by Rank").press("Enter")
     assert first_cells(table)[:2] == ranked[:2]
     table.get_by_role("searchbox").fill("MR2>")
     assert sorted(first_cells(table)) == sorted(name for name in ranked if "mr2>" in name) != []
+
+    filtered = first_cells(table)
+    page.get_by_role("link", name="Glossary", exact=True).click()
+    page.go_back()
+    expect(table.get_by_role("searchbox")).to_have_value("MR2>")
+    expect(table.locator("tbody tr:visible")).to_have_count(len(filtered))
+    table.get_by_role("searchbox").fill("nothing")
+    expect(table.get_by_role("status")).to_have_text("No row matches.")
+
+
+def test_a_bound_sorts_before_the_number_itself(page, reports):
+    page.goto((reports / "pages" / "study-claims.html").as_uri())
+    page.evaluate(OPEN_FOLDS)
+    table = page.locator(".table", has_text="Every method against")
+    column = table.locator("tbody td:nth-child(6)")
+    column.evaluate_all(
+        "cells => cells.forEach((c, n) => c.textContent = n % 2 ? '<0.001' : '0.001')"
+    )
+    table.get_by_label("Sort by p", exact=True).click()
+    texts = column.all_inner_texts()
+    assert texts == sorted(texts, reverse=True) and len(set(texts)) == 2
 
 
 def test_without_script_every_row_is_there_and_no_control_is_dead(browser, reports):

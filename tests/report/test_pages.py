@@ -9,6 +9,7 @@ import pytest
 from benchmarks.made_up_results import CARD, make_results
 from firstrate.files import read_json
 from firstrate.report.pages import write_pages
+from tests.project import made_up_tables
 from tests.report.building import CONFIG, build_card, build_report
 
 
@@ -84,12 +85,13 @@ def test_provenance_claims_and_card_say_what_was_run(reports):
 
 def test_the_overview_sets_real_newcomers_beside_the_papers_protocol(reports):
     overview = text_of(reports / "index.html")
-    assert overview.index("Study “real” Compare") < overview.index("Study “index” Compare")
+    assert overview.index("Study “real”, on") < overview.index("Study “index”, on")
     for fact in (
         "Made-up films",
         "at least 4 out of 5",
-        "Of 120 arrivals, 60",
-        "45 (5.0%) were new",
+        "Of all 120 arrivals, the latest 60",
+        "45 (5.0%) were unknown",
+        "For films, the answer is that of the study “real”. Here established users stand in",
     ):
         assert fact in overview
     beside = pd.read_csv(reports / "pages/files/studies/real/real-beside-claims.csv", index_col=0)
@@ -99,7 +101,8 @@ def test_the_overview_sets_real_newcomers_beside_the_papers_protocol(reports):
         {"popular": 0.4, "mr5": 0.2}, abs=0.02
     )
     lines = (reports / "answer.txt").read_text(encoding="utf-8").splitlines()
-    assert lines[1] == "  No personal method beats the best plain list, `trending`."
+    assert lines[0].startswith("Use `trending` for new users")
+    assert sum("Use `" in line for line in lines) == 1
 
 
 def test_the_overview_lists_every_tested_claim_and_no_other(reports):
@@ -111,6 +114,9 @@ def test_the_overview_lists_every_tested_claim_and_no_other(reports):
     for verdict, count in Counter(claim["verdict"] for claim in tested).items():
         assert f"{count} {verdict}" in overview
     assert "not tested" not in overview
+    counts = Counter(claim["verdict"] for claim in tested)
+    summary = f"{len(tested)} claims: {counts['supported']} held, {counts['contradicted']} failed"
+    assert summary in overview and summary in text_of(reports / "pages" / "claims.html")
 
 
 def test_without_real_newcomers_nobody_is_told_what_to_use(tmp_path):
@@ -127,6 +133,29 @@ def test_without_real_newcomers_nobody_is_told_what_to_use(tmp_path):
         assert "Use " not in text
     behind = "Averaged over ℓ = 1, 5, the paper's algo2 is behind the simple baseline mean."
     assert f"{behind} At ℓ = 5 it is level or ahead." in overview
+
+
+def test_each_data_set_of_a_sweep_gets_its_own_instruction_and_command(tmp_path):
+    methods = {"ease": lambda variant, *_: 0.5 if "shop" in variant else 0.1, "popular": 0.3}
+    options = {"protocol": "arrivals", "sweep": {"dataset": ["films", "shop"]}}
+    reports = build_report(tmp_path / "reports", make_results(tmp_path / "s", methods, **options))
+    films, shop = (reports / "answer.txt").read_text(encoding="utf-8").split("\n\n")
+    assert films.startswith("Use `popular`") and "--dataset films --method popular" in films
+    assert shop.startswith("Use `ease`") and "--dataset shop --method ease" in shop
+    assert "For shop: Use ease for new users." in text_of(reports / "index.html")
+
+
+def test_a_card_counts_the_attributes_of_the_items_that_are_kept(project):
+    ratings, items = made_up_tables()
+    items["a"] = (items["item"] == 0).astype(int)
+    ratings = ratings.drop(ratings.query("item == 0").index[2:])
+    ratings.to_csv(project.folder / "ratings.csv", index=False)
+    items.to_csv(project.folder / "items.csv", index=False)
+    project.set("studies", {}).set("datasets.mine.min_item_ratings", 3).run("--cores", "1")
+    coverage = pd.read_csv(project.folder / "reports/data/mine/attributes.csv", index_col=0)
+    assert sorted(coverage["Items"]) == sorted(items.loc[1:, list("bcdef")].sum())
+    card = text_of(project.folder / "reports/pages/data-mine.html")
+    assert "(min_item_ratings)" in card and "`" not in card
 
 
 def test_a_config_without_studies_shows_its_data(tmp_path):

@@ -1,3 +1,4 @@
+import codecs
 import csv
 import json
 
@@ -98,6 +99,41 @@ def test_ranks_and_gaps_across_data_sets_whose_users_never_pair_up(tmp_path):
     np.testing.assert_allclose(across.loc["a"], [2, 1, 0, 3, -0.5])
     np.testing.assert_allclose(across.loc["b"], [1.5, 2, -0.25, 1, 0])
     assert not (tables.folder / "variant-tests.csv").exists()
+    rankings = {path.name for path in tables.folder.glob("ranking*.csv")}
+    assert rankings == {"ranking-on-films.csv", "ranking-on-shop.csv"}
+
+
+def test_the_papers_table_marks_ties_and_differences_in_every_format(tmp_path):
+    means = {"a": (0.2, 0.2), "b": (0.4, 0.1), "c": (0.4, 0.3)}
+    methods = {name: lambda v, *_, pair=pair: pair["shop" in v] for name, pair in means.items()}
+    options = {"sweep": {"dataset": ["films", "shop"]}, "metrics": ["p@5", "ap", "empty"]}
+    tables = Tables(tmp_path, methods, protocol="arrivals", noise=0.01, **options)
+    table = tables.csv("comparison").fillna("")
+    assert table.columns.tolist()[:4] == ["films P@5", "films MAP", "shop P@5", "shop MAP"]
+    assert table["shop MAP"].to_dict() == pytest.approx({"a": 0.2, "b": 0.1, "c": 0.3}, abs=0.01)
+    assert table["shop P@5 marks"].to_dict() == {"a": "", "b": "worse", "c": "best, better"}
+    assert set(table.loc[["b", "c"], "films P@5 marks"]) == {"best, better", "tied, better"}
+    assert len(tables.marked("across-datasets", "shaded")) == 2
+    assert "\\underline" in (tables.folder / "comparison.tex").read_text()
+
+
+def test_each_size_has_its_own_rank(tmp_path):
+    methods = {"a": 0.3, "b": lambda _, size, __: 0.4 if size == 2 else 0.1}
+    ranking = Tables(tmp_path, methods, protocol="given_n", sizes=[2, 5]).csv("ranking")
+    assert ranking.loc["b", ["Rank", "N = 2 rank", "N = 5 rank"]].tolist() == [2, 1, 2]
+
+
+def test_one_comparison_has_one_mark_in_every_table(tmp_path):
+    methods = dict.fromkeys(paper_grid()[:17], 0.1) | {"mr5": 0.114}
+    tables = Tables(tmp_path, methods, protocol="given_n", sizes=[2])
+    gain, against = tables.csv("expansion-gain"), tables.csv("against-baseline-1")
+    assert gain["p (Holm)"].to_dict() == pytest.approx(against["p (Holm)"][gain.index].to_dict())
+
+
+def test_excel_is_told_the_encoding_of_every_file_that_needs_it(reports):
+    contents = [path.read_bytes() for path in reports.rglob("*.csv")]
+    beyond_ascii = [content for content in contents if not content.isascii()]
+    assert beyond_ascii and all(content.startswith(codecs.BOM_UTF8) for content in beyond_ascii)
 
 
 def test_what_novelty_costs(tmp_path):
@@ -124,12 +160,15 @@ def test_tuned_values_say_when_they_lie_at_the_edge(tmp_path):
             "parameter": name,
             "value": value,
             "at_edge": edge,
+            "edge": "max" if edge else "",
+            "range": "1 to 5,000",
         }
         for name, value, edge in fits
     ]
     tables = Tables(tmp_path, {"ease": 0.3}, protocol="arrivals", tuning=tuning)
     chosen = tables.csv("tuning", "Parameter")[["Chosen", "At the edge"]].to_numpy().tolist()
-    assert chosen == [["12.3 and 5000", "in 1 of 2"], ["2", "no"]]
+    assert set(tables.csv("tuning")["Range"]) == {"1 to 5,000"}
+    assert chosen == [["12.3 and 5000", "highest in 1 of 2"], ["2", "no"]]
     assert "edge of its range for `ease`" in " ".join(tables.manifest["answer"]["rests_on"])
 
 

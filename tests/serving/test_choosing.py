@@ -42,7 +42,7 @@ def test_the_last_verdict_stands_after_the_data_has_changed(fitted):
 
 def test_a_plain_list_that_holds_is_shipped_and_not_the_leader(fitted):
     method, said = fitted({"ease": 0.401, "trending": 0.4})
-    assert "No personal method beats the best plain list, trending" in said
+    assert "Use trending for new users: no personal method is shown to beat" in said
     assert method == "trending"
 
 

@@ -64,20 +64,29 @@ def standing(
     return contest(methods, values, scores.study.main_metric.direction, scores.fits(variant))
 
 
-def lead(scores: Scores, variant: str, method: str, rival: str) -> Estimate:
-    """How much better a method is than a rival, on average over all sizes."""
-    ours, theirs = (scores.pooled(variant, name, scores.sizes) for name in (method, rival))
+def lead(
+    scores: Scores, variant: str, method: str, rival: str, size: int | None = None
+) -> Estimate:
+    """How much better a method is than a rival, at one size or on average over all."""
+    sizes = scores.sizes if size is None else [size]
+    ours, theirs = (scores.pooled(variant, name, sizes) for name in (method, rival))
     return Estimate.of(scores.study.main_metric.direction * (ours - theirs), scores.fits(variant))
 
 
-def beating_plain_lists(scores: Scores, variant: str, size: int | None = None) -> list[str]:
-    """The personal methods that beat the best plain list after Holm's correction, best first."""
-    methods, rival = (
-        scores.study.personal,
-        standing(scores, variant, size, scores.study.plain).leader,
-    )
+def beating(
+    scores: Scores, variant: str, rival: str, methods: Sequence[str], size: int | None = None
+) -> list[str]:
+    """Those of some methods that beat a rival after Holm's correction, best first."""
+    if not methods:
+        return []
     merit = scores.study.main_metric.direction * scores.at(variant, size)
     places = [scores.methods.index(method) for method in methods]
     gains = scores.sample(variant, merit[places] - merit[scores.methods.index(rival)])
     shown = (holm(gains.p()) < ALPHA) & (gains.mean > 0)
     return [methods[n] for n in np.argsort(-gains.mean, kind="stable") if shown[n]]
+
+
+def beating_plain_lists(scores: Scores, variant: str, size: int | None = None) -> list[str]:
+    """The personal methods that beat the best plain list, best first."""
+    rival = standing(scores, variant, size, scores.study.plain).leader
+    return beating(scores, variant, rival, scores.study.personal, size)

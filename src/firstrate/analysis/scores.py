@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firstrate.analysis.columns import Axes, read_columns, read_user_means
 from firstrate.analysis.statistics import Fits, Sample, average
 from firstrate.analysis.study import Study
-from firstrate.arrays import Floats
+from firstrate.arrays import Floats, Integers
 
 
 class Scores:
@@ -31,12 +32,17 @@ class Scores:
         axes = Axes(self.variants, self.metrics, self.sizes, self.methods, self.users)
         repeats = self.study.setting("repeats") if self.study.fits_vary_by == "repeat" else 1
         self._repeats: int = repeats
+        self._places: dict[str, Integers] = {}
+        self._fits: dict[str, Fits] = {}
         self.values = read_user_means(results / "scores.parquet", axes, repeats)
 
     def fits(self, variant: str) -> Fits:
         """Which fit served each of a variant's users."""
-        has_folds = self.study.fits_vary_by == "fold" and "fold" in self.user_facts
-        return Fits(self.user_column(variant, "fold") if has_folds else None, self._repeats)
+        if variant not in self._fits:
+            has_folds = self.study.fits_vary_by == "fold" and "fold" in self.user_facts
+            folds = self.user_column(variant, "fold") if has_folds else None
+            self._fits[variant] = Fits(folds, self._repeats)
+        return self._fits[variant]
 
     def sample(self, variant: str, values: Floats) -> Sample:
         """For intervals and tests of a variant's scores, or of differences between them."""
@@ -62,11 +68,23 @@ class Scores:
         datasets = self.user_facts.get("dataset") or [dataset] * len(users)
         return {user: row for row, user in enumerate(users) if datasets[row] == dataset}
 
-    def user_column(self, variant: str, name: str) -> Floats:
-        """A column of `users.parquet` for each column of scores, or NaN for another data set's."""
-        rows, column = self.user_rows(variant), self.user_facts[name]
-        found = [column[rows[user]] if user in rows else None for user in self.users]
-        return np.tile(np.array(found, float), self._repeats)
+    def user_column(self, variant: str, name: str, dtype: type = float) -> NDArray[Any]:
+        """A column of `users.parquet` for each column of scores. Another data set's are missing."""
+        dataset = self.study.data(variant)["dataset"]
+        if dataset not in self._places:
+            rows = self.user_rows(variant)
+            self._places[dataset] = np.array([rows.get(user, -1) for user in self.users])
+        column: NDArray[Any] = np.array([*self.user_facts[name], None], dtype)
+        return np.tile(column[self._places[dataset]], self._repeats)
+
+    def scored_users(self, variant: str) -> dict[int, int]:
+        """How many users were scored at each size."""
+        counts = self.count_users((~np.isnan(self.block(variant))).any(axis=1))
+        return dict(zip(self.sizes, counts.tolist(), strict=True))
+
+    def mean(self, variant: str, method: str, size: int | None = None) -> float:
+        """A method's main score, at one size or on average over all."""
+        return float(average(self.pooled(variant, method, self.sizes if size is None else [size])))
 
     def pooled(
         self, variant: str, method: str, sizes: Iterable[int], metric: str | None = None
@@ -79,7 +97,7 @@ class Scores:
         """What a model's `about` tells of this study, if it compared the method."""
         if method not in self.methods:
             return None
-        study, mean = self.study, float(average(self.pooled(variant, method, self.sizes)))
+        study, mean = self.study, self.mean(variant, method)
         found = {"name": study.name, "metric": study.main_metric.title, "score": mean}
         return found | {"sizes": self.sizes, "refresh": study.setting("refresh", variant)}
 

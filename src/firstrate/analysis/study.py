@@ -12,7 +12,7 @@ from firstrate.safe_csv import read_csv
 
 # The metric that every study of lists ends with: whether a user's list was empty.
 EMPTY = "empty"
-SIDE_TABLES = ("tuning.csv", "periods.csv", "questions.csv")
+SIDE_TABLES = ("tuning.csv", "periods.csv", "questions.csv", "samples.csv")
 
 
 class MetricFacts(NamedTuple):
@@ -138,8 +138,25 @@ class Study:
 
     @cached_property
     def plain(self) -> list[str]:
-        """The lists that are the same for everyone."""
-        return [name for name in self.methods if self.makes_lists and name not in self.personal]
+        """The lists that are the same for everyone. Random items are a floor, and no such list."""
+        others = [name for name in self.methods if name not in self.personal]
+        return [name for name in others if self.makes_lists and self.built_in[name] != "random"]
+
+    @cached_property
+    def built_in(self) -> dict[str, str | None]:
+        """The built-in method behind each name. Older results have only the names."""
+        return {
+            m["name"]: m.get("built_in", None if m["role"] == "user" else m["name"])
+            for m in self.facts["methods"]
+        }
+
+    @cached_property
+    def expansions(self) -> set[str]:
+        return {m["name"] for m in self.facts["methods"] if m["expression"]}
+
+    @property
+    def incumbent(self) -> str | None:
+        return self.facts["settings"].get("incumbent")
 
     @cached_property
     def named(self) -> dict[str, str]:

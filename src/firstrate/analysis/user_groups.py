@@ -1,5 +1,6 @@
 """Groups of a study's users, within which the methods are compared again."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,12 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firstrate.analysis.scores import Scores
+from firstrate.core.context import CONTEXT_PREFIX
+from firstrate.core.privacy import MIN_GROUP
 
 ACTIVITY_BANDS = 3
+MOST_SEGMENTS = 5
+OTHERS = "all the others"
 Masks = dict[str, NDArray[np.bool_]]
 
 
 class Grouping(NamedTuple):
+    name: str
+    """Its part of a file's name."""
     section: str
     noun: str
     caption: str
@@ -31,7 +38,31 @@ def user_groups(scores: Scores, variant: str) -> Iterator[Grouping]:
             groups = {label: mask for label, mask in masks.items() if mask.any()}
             if len(groups) > 1:
                 caption = f"Users by {criterion}, averaged over all sizes."
-                yield Grouping(section, noun, caption, groups)
+                yield Grouping(section, section, noun, caption, groups)
+    yield from segments(scores, variant)
+
+
+def segments(scores: Scores, variant: str) -> Iterator[Grouping]:
+    """For each context, its commonest values. A rare value could point to a person."""
+    columns = [name for name in scores.user_facts if name.startswith(CONTEXT_PREFIX)]
+    if not (columns and scores.study.shows("segments")):
+        return
+    scored = ~np.isnan(scores.at(variant)).all(axis=0)
+    for place, column in enumerate(columns, 1):
+        values, noun = (
+            scores.user_column(variant, column, object),
+            column.removeprefix(CONTEXT_PREFIX),
+        )
+        counts = Counter(filter(None, values[scored].tolist()))
+        masks = {
+            value: scored & (values == value) for value, _ in counts.most_common(MOST_SEGMENTS)
+        }
+        groups = {v: mask for v, mask in masks.items() if scores.count_users(mask) >= MIN_GROUP}
+        if groups and (rest := scored & ~np.any(list(groups.values()), axis=0)).any():
+            groups[OTHERS] = rest
+        if len(groups) > 1:
+            caption = f"Users by their {noun} on arrival, averaged over all sizes."
+            yield Grouping(f"segments-{place}", "segments", noun, caption, groups)
 
 
 def _by_period(scores: Scores, variant: str) -> Masks:

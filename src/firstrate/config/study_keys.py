@@ -51,8 +51,10 @@ class StudySettings(Section):
     """The methods to compare."""
     metrics: Annotated[list[str], Field(min_length=1, max_length=50)] | None = None
     """What to measure. The first decides the verdict. Default: by the protocol."""
+    incumbent: str | None = None
+    """The one of `methods` that is in use today. The answer gives the lift over it."""
     baselines: list[str] | None = None
-    """What the tests compare against. Default: the first method and the simple ones."""
+    """What tests compare against. Default: the incumbent or first method, and the simple ones."""
     trials: Annotated[int, Field(ge=0, le=10_000)] = 20
     """How many settings each tuned method may try. With 0, all keep their defaults."""
     repeats: Annotated[int, Field(ge=1, le=100)] = 1

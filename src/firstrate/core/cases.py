@@ -9,16 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from firstrate.arrays import Integers, Mask, Texts, Times
-from firstrate.core.context import Context
+from firstrate.core.context import CONTEXT_PREFIX, Context
 from firstrate.core.data import Data
 from firstrate.core.profiles import ItemSets, Profiles
 from firstrate.core.training import Training
 
 if TYPE_CHECKING:
     from firstrate.core.stream import Stream
-
-CONTEXT_PREFIX = "context."
-"""What the columns of the users' context start with, in a split and in `users.parquet`."""
 
 
 class Replay(NamedTuple):

@@ -11,6 +11,9 @@ from firstrate.seeds import Keys, name_keys, pair_keys
 
 NO_SEGMENT = 0
 
+CONTEXT_PREFIX = "context."
+"""What the columns of the users' context start with, in a split and in `users.parquet`."""
+
 
 class Context(NamedTuple):
     """The context of many users. A *segment* is the users who share a value, or all values."""

@@ -59,6 +59,7 @@ class Experiment:
     """Where the config's relative paths start."""
     own: Mapping[str, Method]
     studies: dict[str, ResolvedStudy]
+    file: Path = Path("config.yaml")
 
     def dataset(self, name: str | None) -> tuple[str, Dataset]:
         """The data set of that name, or the only one."""
@@ -122,7 +123,7 @@ def load_experiment(file: Path, data: Mapping[str, Any] | None = None) -> Experi
     folder = bundle.folder_of(file)
     data = read_config(file) if data is None else data
     with _under(str(file)):
-        return _check(validate(Config, data, folder=folder), folder)
+        return _check(validate(Config, data, folder=folder), folder, file)
 
 
 def load_for_snakemake(files: Sequence[str | Path], data: Mapping[str, Any]) -> Experiment:
@@ -135,7 +136,7 @@ def load_for_snakemake(files: Sequence[str | Path], data: Mapping[str, Any]) -> 
     return load_experiment(Path(files[-1]) if files else default, read_config(default) | dict(data))
 
 
-def _check(config: Config, folder: Path) -> Experiment:
+def _check(config: Config, folder: Path, file: Path) -> Experiment:
     own = OwnMethods(config, folder)
     for name in own:
         with _under("methods"):
@@ -149,7 +150,7 @@ def _check(config: Config, folder: Path) -> Experiment:
         used = named_in(repr([study.methods, study.strategy, study.sweep]), own)
         with _under(f"studies.{name}"):
             studies[name] = resolve_study(name, study, used, events, folder)
-    return Experiment(config, folder, own, studies)
+    return Experiment(config, folder, own, studies, file)
 
 
 @contextmanager

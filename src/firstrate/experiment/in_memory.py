@@ -1,6 +1,7 @@
 """A study's steps run on data in memory. The workflow runs the same ones as jobs."""
 
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
@@ -14,16 +15,23 @@ from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from firstrate.analysis.comparisons import write_tests
+from firstrate.analysis.study import Study
 from firstrate.analysis.summary import write_summary
 from firstrate.core.data import Data
 from firstrate.experiment.execution.describing import Sources, write_description
-from firstrate.experiment.execution.gathering import read_cells, write_predictions, write_scores
+from firstrate.experiment.execution.gathering import (
+    read_cells,
+    write_fit_notes,
+    write_predictions,
+    write_scores,
+)
 from firstrate.experiment.execution.performing import perform
 from firstrate.experiment.fingerprints import canonical
 from firstrate.experiment.studies import ResolvedStudy
 from firstrate.files import write_parquet
 from firstrate.methods.building import load_class
 from firstrate.protocols.protocol import Step, described_steps
+from firstrate.report.audience import early_arrivals
 from firstrate.running_step import LENT_CORES, ON_PROGRESS
 
 # The bar appears only when the work takes longer than this many seconds.
@@ -170,6 +178,7 @@ def run_study(
         write_parquet(file, done.pop(key))
     layout: dict[str, Any] = study.layout(families) | {"parts": [(key, []) for key in shards]}
     write_scores(read_cells(files, **layout), results)
+    write_fit_notes(files, layout["parts"], layout["variants"], results)
     if study.settings.predictions:
         write_predictions(
             read_cells(files, **layout, with_lists=True), results / "predictions.parquet"
@@ -186,3 +195,7 @@ def run_study(
     )
     write_summary(results)
     write_tests(results)
+    described = Study(results)
+    for warning in dict.fromkeys(early_arrivals(described, label) for label in study.variants):
+        if warning:
+            warnings.warn(warning, stacklevel=3)

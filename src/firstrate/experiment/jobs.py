@@ -22,7 +22,12 @@ DATA_RULES = ("fetch", "prepare", "binarize", "prior")
 """Their entries are large and quick to make again, so they lie apart from the results."""
 STEP_RULES = ("prior", "split", "order", "index", "train", "evaluate")
 PUBLISHED = {
-    "gather": ("results/{}/scores.parquet", "results/{}/fits.parquet", "results/{}/tuning.csv"),
+    "gather": (
+        "results/{}/scores.parquet",
+        "results/{}/fits.parquet",
+        "results/{}/tuning.csv",
+        "results/{}/samples.csv",
+    ),
     "predictions": ("results/{}/predictions.parquet",),
     "describe": (
         "results/{}/study.json",

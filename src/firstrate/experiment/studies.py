@@ -15,7 +15,7 @@ from firstrate.methods.interfaces import named, with_params
 from firstrate.methods.method import PROTOCOL_SPLIT, STRATEGY, Method
 from firstrate.methods.naming import check_on_events, resolve, spelled_out, strategy_named
 from firstrate.methods.own_metrics import load_metrics, metric_key
-from firstrate.methods.registry import METHODS
+from firstrate.methods.registry import METHODS, built_in_name
 from firstrate.metrics import Metric, stem_of
 from firstrate.protocols.by_name import PROTOCOLS
 from firstrate.protocols.own import OwnProtocolSettings, own_protocol
@@ -25,7 +25,7 @@ from firstrate.seeds import derive_seed
 MAX_VARIANTS = 200
 # These decide who is evaluated and against what, which all variants must share.
 _FIXED = {*StudySettings.model_fields, "users", "folds"} - {"dataset", "trials"}
-_COLUMNS = {"user", "variant", "fold", "size", "method", "repeat", "seconds", "item", "tuned"}
+_COLUMNS = {"user", "variant", "fold", "size", "method", "repeat", "seconds", "item"}
 _COLUMNS |= {"case", "shown", "never_updated"}
 
 
@@ -44,6 +44,11 @@ class ResolvedStudy:
     @property
     def methods(self) -> dict[str, Method]:
         return next(iter(self.variants.values())).methods
+
+    @property
+    def precedence(self) -> int:
+        """Of the studies on one data set, the lowest gives the answer. Real newcomers are first."""
+        return [*PROTOCOLS, self.protocol.name].index(self.protocol.name)
 
     def steps(self, label: str, seed: int) -> Iterator[Step]:
         """One variant's `evaluate` steps, of every repeat."""
@@ -71,7 +76,7 @@ class ResolvedStudy:
         return {
             "name": self.name,
             "protocol": self.protocol.name,
-            "about": self.protocol.facts(is_events),
+            "about": self.protocol.facts(is_events) | {"precedence": self.precedence},
             "seed": seed,
             "settings": dumped(before_sweep.for_data(is_events), first),
             "variants": [
@@ -79,7 +84,12 @@ class ResolvedStudy:
             ],
             "sizes": self.settings.study_sizes,
             "metrics": [metric.facts() for metric in self.metrics],
-            "methods": [{"name": name} | method.facts() for name, method in self.methods.items()],
+            "methods": [
+                {"name": name, "built_in": built_in_name(method)}
+                | {"tunes_itself": "rehearsals" in method.needs}
+                | method.facts()
+                for name, method in self.methods.items()
+            ],
             "baselines": self.baselines,
         }
 
@@ -128,11 +138,12 @@ def resolve_study(
 
 def _baselines(study: StudySettings, methods: dict[str, Method]) -> list[str]:
     yardsticks = [name for name, method in methods.items() if method.role == "yardstick"]
-    baselines = list(dict.fromkeys(study.baselines or [next(iter(methods)), *yardsticks]))
-    for baseline in baselines:
-        if baseline not in methods:
+    first = study.incumbent or next(iter(methods))
+    baselines = list(dict.fromkeys(study.baselines or [first, *yardsticks]))
+    for role, name in [("incumbent", first), *(("baseline", name) for name in baselines)]:
+        if name not in methods:
             raise InputError(
-                f"the baseline '{baseline}' is not among its methods. {suggest(baseline, methods)}"
+                f"the {role} '{name}' is not among its methods. {suggest(name, methods)}"
             )
     return baselines
 

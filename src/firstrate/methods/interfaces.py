@@ -78,7 +78,7 @@ def own_method(
             hint = suggest(target, built_in)
             raise InputError(f"'{target}' is no built-in method. {hint} Or write module.Class.")
         method = built_in[target]
-        method = method._replace(title=name, summary=f"{method.title}, with your own settings.")
+        method = method._replace(title=name, summary=f"{method.summary} It has your own settings.")
     else:
         method = named(name, target, "recommender", folder)
         with inspecting(method) as source:

@@ -28,8 +28,8 @@ METHODS = {
         "hypercube.regressor.HypercubeRegressor",
         "paper",
         "Hypercube, like or dislike",
-        "The hypercube paper's first model: the user likes or dislikes each attribute, and rates "
-        "an item by how well it agrees.",
+        "Takes in the user's ratings and the items' attributes. It finds the pattern of liked and "
+        "disliked attributes that best explains them, and rates an item by its agreement with it.",
         params={"dont_care": False},
         takes=_SOLVER,
         seconds=0.002,
@@ -38,8 +38,8 @@ METHODS = {
         "hypercube.regressor.HypercubeRegressor",
         "paper",
         "Hypercube, with don't care",
-        "The hypercube paper's second model, in which the user may also not care about an "
-        "attribute.",
+        "Takes in the user's ratings and the items' attributes. It marks each attribute as liked, "
+        "disliked or of no concern, as best explains them, and rates an item by its agreement.",
         params={"dont_care": True},
         takes=_SOLVER,
         seconds=0.002,
@@ -104,13 +104,15 @@ METHODS = {
         "bayes.BayesRegressor",
         "ours",
         "Bayesian taste",
-        "Learns a taste for attributes from the user's own ratings, as far as so few allow.",
+        "Takes in the user's ratings and the items' attributes. It estimates a weight for each "
+        "attribute, near zero while ratings are few, and rates an item by its weights.",
     ),
     "bayes_prior": _regressor(
         "bayes_prior.PriorBayesRegressor",
         "ours",
         "Bayesian taste with the crowd",
-        "Learns the user's taste, starting from published averages of other users' ratings.",
+        "Takes in the user's ratings, the items' attributes and averages of other users' ratings. "
+        "It starts from an item's average, and adds a weight for each attribute as it learns.",
         needs=["other users"],
         fit_seconds=1,
     ),
@@ -118,14 +120,15 @@ METHODS = {
         "hybrid.HybridRegressor",
         "ours",
         "Hypercube, then forest",
-        "The hypercube model for the first few ratings, and a standard learner after that.",
+        "Takes in the user's ratings and the items' attributes. It rates by a pattern of liked and "
+        "disliked attributes while ratings are few, and by default by a random forest after that.",
         takes=("small", "large", "switch", *_SOLVER),
         seconds=0.002,
     ),
     "popular": _recommender(
         "live.plain_lists.Popular",
         "yardstick",
-        "Most rated",
+        "Most popular",
         "The same list for everyone: the items that the most users have met.",
         **_PLAIN,
     ),
@@ -190,7 +193,8 @@ METHODS = {
         "knn.user_knn.UserKNN",
         "baseline",
         "The paper's user-kNN",
-        "Recommends what the most similar users rated highly, with the HOPE paper's settings.",
+        "Takes in the user's ratings, finds the users who rated most alike, and lists what those "
+        "rated highest. It has the HOPE paper's settings, and is not tuned.",
         takes=("neighbors", "similarity", "scoring"),
         expression=[],
         seconds=0.0005,
@@ -200,7 +204,8 @@ METHODS = {
         "knn.user_knn.UserKNN",
         "yardstick",
         "Cosine user-kNN",
-        "Adds up the ratings of the most similar users, with their number tuned.",
+        "Takes in the user's items, finds the users whose items are most alike, and lists what "
+        "those liked most in sum. Their number is tuned.",
         params={"similarity": "cosine", "scoring": "sum", "falls_back": True},
         tunes=True,
         fit_seconds=0.1,
@@ -209,7 +214,7 @@ METHODS = {
         "baselines.item_links.ItemKNN",
         "baseline",
         "Item-kNN",
-        "Adds up the items that are most similar to the user's own, by cosine.",
+        "Takes in the user's items, and lists those that were most often met by the same people.",
         **_TUNED,
     ),
     "rp3beta": _recommender(
@@ -223,14 +228,16 @@ METHODS = {
         "baselines.als.ALS",
         "baseline",
         "Implicit ALS",
-        "Matrix factorisation for implicit feedback (Hu, Koren and Volinsky, 2008).",
+        "Learns a few numbers for each item from who met it, places the user among them by their "
+        "items, and lists the best matches (Hu, Koren and Volinsky, 2008).",
         **_TUNED,
     ),
     "ease": _recommender(
         "baselines.ease.Ease",
         "baseline",
         "EASE",
-        "A linear model that predicts each item from all the others (Steck, 2019).",
+        "Learns how much each item speaks for each other one, and lists the items for which the "
+        "user's own speak most in sum (Steck, 2019).",
         takes=["max_items"],
         **_TUNED,
     ),
@@ -246,8 +253,9 @@ METHODS = {
         "newcomer.Newcomer",
         "ours",
         "Newcomer",
-        "Takes in the user's items in order, and their context. It weighs recent likes, what went "
-        "with those items, what similar users liked, and titles, as served earlier newcomers best.",
+        "Takes in the user's items in order, and what is known on arrival. It lists items by a "
+        "weighted mix of recent likes, what went with those items, what similar users liked, and "
+        "likeness of titles. The weights are those that would have served earlier newcomers best.",
         takes=["max_items"],
         needs=["rehearsals"],
         seconds=0.0005,
@@ -257,10 +265,18 @@ METHODS = {
         "knn.content_expander.ContentExpander",
         "ours",
         "Hypercube expander",
-        "Adds the items nearest to the user's hypercube vertex.",
+        "Finds the attributes that the user's ratings say they like, and adds items that match.",
         needs=["ratings", "attributes"],
     )._replace(kind="expander"),
 }
+
+
+def built_in_name(method: Method) -> str | None:
+    """The first built-in method that has this one's class, whatever its name and settings."""
+    for name, known in METHODS.items():
+        if (known.module, known.attribute) == (method.module, method.attribute):
+            return name
+    return None
 
 
 def _strategy(target: str, role: Role, title: str, summary: str, **more: Any) -> Method:
@@ -271,7 +287,7 @@ def _strategy(target: str, role: Role, title: str, summary: str, **more: Any) ->
 STRATEGIES = {
     "random": _strategy("plain.Random", "yardstick", "Random items", "Asks about random items."),
     "popular": _strategy(
-        "plain.BestKnown", "yardstick", "Most rated items", "Asks about the most rated items."
+        "plain.BestKnown", "yardstick", "Best-known items", "Asks about the best-known items."
     ),
     "designed": _strategy(
         "revealing.Designed",

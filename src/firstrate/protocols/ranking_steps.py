@@ -89,6 +89,8 @@ class RankingSteps:
         settings = {"fold": training.settings["fold"], "repeat": repeat, "cases": self.cases}
         settings |= {"metrics": self.variant.metrics, "novelty": study.novelty}
         settings |= {"keep": study.predictions}
+        if self.in_time and not repeat and settings["fold"] == study.folds - 1:
+            settings["with_samples"] = True  # The latest fit is the one most like today's.
         replayed = {"data": DATA} if self.in_time else {}
 
         def evaluation(

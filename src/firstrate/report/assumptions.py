@@ -14,7 +14,7 @@ def setting(study: Study, variant: str) -> str:
     return f"{study.about['title']}, with {methods} and {users} of {where}."
 
 
-def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
+def sentences(scores: Scores, variant: str, method: str | None) -> Iterator[str]:
     study, metric, data = scores.study, scores.study.main_metric, scores.study.data(variant)
     yield f"{metric.title} ({metric.better}). {metric.summary}"
     if data["is_events"]:
@@ -22,27 +22,24 @@ def sentences(scores: Scores, variant: str, leader: str) -> Iterator[str]:
     elif study.makes_lists:
         top = data["card"]["scale"]["max"]
         yield f"“Liked” means a rating of at least {data['relevant_rating']:g} out of {top:g}."
-    if EMPTY in scores.metrics and scores.scored_sizes(variant):
-        yield _empty_lists(scores, variant, leader)
+    if EMPTY in scores.metrics and method:
+        yield _empty_lists(scores, variant, method)
     yield _sources_of_chance(study)
     if study.setting("test", variant) == "later" and scores.sizes[1:]:
+        others = ", and each size has other users" if data["counts"] else ""
         yield (
-            "An item that was shown is no longer there to find, so a score can fall as "
-            f"{study.size_symbol} grows. With `test: fixed`, sizes compare."
+            f"An item that was shown is no longer there to find{others}, so a score can fall as "
+            f"{study.size_symbol} grows."
         )
-    if counts := data["counts"]:
-        yield (
-            f"Of {counted(counts['arrivals'], 'arrival')}, {counts['eligible']:,} went on long "
-            f"enough to be eligible, and {counts['evaluated']:,} of the latest were evaluated."
-        )
+    if (counts := data["counts"]) and counts["relevant"]:
         new, same_time = (
-            f"{counts[key]:,} ({counts[key] / max(counts['relevant'], 1):.1%})"
+            f"{counts[key]:,} ({counts[key] / counts['relevant']:.1%})"
             for key in ("relevant_new", "relevant_same_time")
         )
         yield (
-            f"Of the {counted(counts['relevant'], 'item')} that they went on to like, {new} were "
-            f"new to every method, and {same_time} shared their time with a shown item, as in one "
-            "basket or an import."
+            f"Of the {counted(counts['relevant'], 'item')} that users liked after their first "
+            f"{scores.sizes[-1]}, {new} were unknown at the last fit before their arrival, and "
+            f"{same_time} came at the same time as the last of those, as in a basket or an import."
         )
     edges = [row for row in study.rows("tuning.csv", variant) if row["at_edge"].lower() == "true"]
     if methods := list(dict.fromkeys(row["method"] for row in edges)):
@@ -74,16 +71,16 @@ def _liked_events(study: Study, dataset: str) -> str:
     if not settings:
         return "“Liked” means any event, unless the data set's `liked` setting chooses some."
     if columns := list(settings["liked"] or ()):
-        return f"“Liked” means an event that `liked` chooses by its {listed(columns)}."
+        return f"“Liked” means an event that the config chooses by its {listed(columns)}."
     return "“Liked” means any event."
 
 
-def _empty_lists(scores: Scores, variant: str, leader: str) -> str:
+def _empty_lists(scores: Scores, variant: str, method: str) -> str:
     shares = dict(zip(scores.methods, average(scores.at(variant, metric=EMPTY)), strict=True))
     worst = max(shares, key=shares.__getitem__)
     if not shares[worst]:
         return "No method gave an empty list."
-    found = f"Of the lists of `{leader}`, {show(shares[leader], 'share')} were empty"
-    if worst == leader:
+    found = f"Of the lists of `{method}`, {show(shares[method], 'share')} were empty"
+    if worst == method:
         return f"{found}."
     return f"{found}; `{worst}` had the most, {show(shares[worst], 'share')}."

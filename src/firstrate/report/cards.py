@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,18 +16,26 @@ from firstrate.report.tables.table import RATINGS, Column, Table
 from firstrate.report.tables.table_files import save_table
 from firstrate.report.wording import WITHHELD
 
+if TYPE_CHECKING:
+    from firstrate.core.catalogue import Catalogue
+
 HEIGHT = 2.3
 LEFT = 0.98
 MAX_TICKED_LEVELS = 11
 
 
-def write_card(card_json: Path, attributes_json: Path, folder: Path) -> None:
+def write_card(
+    card_json: Path, attributes_json: Path, folder: Path, kept: "Catalogue | None" = None
+) -> None:
+    """`kept` has the items that `min_item_ratings` leaves, if it drops any."""
     card, attributes = _without_user_ids(read_json(card_json)), read_json(attributes_json)
+    if kept is not None:
+        attributes |= _attributes_of(kept)
     counts, users = np.array(sorted(card["ratings_per_user"])).T
     few, noun = users[counts < 10].sum(), _noun(card)
     tail = (
         f"{few:,} of {users.sum():,} users ({few / users.sum():.1%}) have fewer than 10 {noun}. "
-        "Both axes are logarithmic. As the hypercube paper's Figure 1."
+        "Both axes are logarithmic."
     )
     with atomic(folder) as scratch, house_style():
         drawings = [
@@ -57,16 +65,25 @@ def write_card(card_json: Path, attributes_json: Path, folder: Path) -> None:
         write_json(scratch / "card.json", manifest)
 
 
+def _attributes_of(items: "Catalogue") -> dict[str, Any]:
+    counts, described = items.attributes.sum(axis=0).tolist(), int(items.attributes.any(1).sum())
+    return {
+        "attributes": len(counts),
+        "items": len(items.items),
+        "items_described": described,
+        "mean_per_item": sum(counts) / max(described, 1),
+        "coverage": list(zip(items.attribute_names, counts, strict=True)),
+    }
+
+
 def _without_user_ids(card: dict[str, Any]) -> dict[str, Any]:
     """A report gets passed around, so the first values of the users' column stay out of it."""
     for table in card.get("tables", []):
-        users = [column["column"] for column in table["columns"] if column["role"] == "user"]
+        # A context may be as personal as an id, and the first rows are single people's.
+        personal = [c["column"] for c in table["columns"] if c["role"] in ("user", "context")]
         for column in table["columns"]:
-            # A context may be as personal as an id, and the first rows are single people's.
-            if column["role"] == "context":
-                column["first"] = []
-            if column["column"] in users:
-                column |= {"first": [WITHHELD], "names_users": True}
+            if column["column"] in personal:
+                column |= {"first": [WITHHELD], "describes_users": True}
     return card
 
 
@@ -125,7 +142,7 @@ def _tables(card: dict[str, Any], attributes: dict[str, Any]) -> Iterator[Table]
         yield Table("item-columns", "card", "The items' columns", caption, columns, described_by)
     if changes := [[row["count"], row["reason"]] for row in card["changes"] if row["count"]]:
         caption = f"Of {card['rows_read']:,} rows read, {card['ratings']:,} remain."
-        columns = [Column("Rows", "count"), Column("Reason", "text")]
+        columns = [Column("Rows", "count"), Column("Reason", "prose")]
         yield Table("changes", "card", "Rows dropped or merged", caption, columns, changes)
     if coverage := sorted(attributes["coverage"], key=lambda row: (-row[1], row[0])):
         described = attributes["items_described"]

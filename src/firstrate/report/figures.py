@@ -25,8 +25,8 @@ def write_figures(results: Path, folder: Path) -> None:
     manifest: dict[str, list[dict]] = {variant: [] for variant in scores.variants}
     with atomic(folder) as scratch, house_style():
         for variant in filter(scores.scored_sizes, scores.variants):
-            suffix = focus.file_suffix(scores.study, variant)
             for name, section, title, caption, figure in _drawings(scores, variant):
+                suffix = focus.file_suffix(scores.study, variant, section)
                 entry = save(figure, scratch, name + suffix, section, title, caption)
                 manifest[variant].append(entry)
         write_json(scratch / "figures.json", manifest)
@@ -82,7 +82,7 @@ def _drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
 
 def _group_drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
     metric, methods = scores.study.main_metric, focus.featured(scores, variant, 5)
-    for section, noun, caption, groups in user_groups(scores, variant):
+    for name, section, noun, caption, groups in user_groups(scores, variant):
         members = np.array(list(groups.values()))
         series = []
         for method in methods:
@@ -90,4 +90,4 @@ def _group_drawings(scores: Scores, variant: str) -> Iterator[Drawing]:
             series.append(line(method, scores.sample(variant, by_group)))
         figure = dots(list(groups), series, axis_title(metric))
         title = f"{metric.title} by {noun}"
-        yield Drawing(f"by-{section}", section, title, f"{caption} {INTERVALS}", figure)
+        yield Drawing(f"by-{name}", section, title, f"{caption} {INTERVALS}", figure)

@@ -7,6 +7,7 @@ import numpy as np
 
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.study import EMPTY, Study
+from firstrate.config.durations import seconds_in
 
 MAX_LINES = 8
 _KINDS = {
@@ -92,6 +93,14 @@ def featured_expansions(study: Study) -> list[str]:
     return named or study.with_role("paper")[:4]
 
 
+def by_freshness(study: Study, variant: str) -> dict[str, str]:
+    """For each swept `refresh`, from the shortest, the variant that is otherwise like this one."""
+    if "refresh" not in study.swept:
+        return {}
+    found = {study.setting("refresh", v): v for v in study.differing_in("refresh", variant)}
+    return {refresh: found[refresh] for refresh in sorted(found, key=seconds_in)}
+
+
 def short_label(study: Study, variant: str) -> str:
     """A variant's values without their keys, where the values speak for themselves."""
     values = [study.setting(key, variant) for key in study.swept]
@@ -100,6 +109,10 @@ def short_label(study: Study, variant: str) -> str:
     return variant
 
 
-def file_suffix(study: Study, variant: str) -> str:
-    place = study.main_first.index(variant)
-    return f"-variant-{place + 1}" if place else ""
+def file_suffix(study: Study, variant: str, section: str = "") -> str:
+    """What tells a variant's files apart: its data set if several are swept, and its place."""
+    if section in ("datasets", "variants"):  # Only the main variant has these, for all.
+        return ""
+    place = study.same_users(variant).index(variant)
+    dataset = f"-on-{study.data(variant)['dataset']}" if "dataset" in study.swept else ""
+    return dataset + (f"-variant-{place + 1}" if place else "")

@@ -6,19 +6,18 @@ from firstrate.analysis.leaders import beating_plain_lists, standing
 from firstrate.analysis.onboarding import (
     asked_items,
     enough_questions,
-    gains,
     known_among,
     strategy_standing,
 )
 from firstrate.analysis.scores import Scores
-from firstrate.report.wording import counted, listed, signed, with_interval
-
-MOST_ITEMS, MOST_STEPS = 10, 5
+from firstrate.report.wording import counted, listed, number, percent, with_interval
 
 
 class Verdict(NamedTuple):
     method: str
     headline: str
+    strategy: str | None = None
+    """None if no questions are advised."""
 
 
 def interview_verdict(scores: Scores, variant: str) -> Verdict:
@@ -29,12 +28,13 @@ def interview_verdict(scores: Scores, variant: str) -> Verdict:
     sizes = scores.scored_sizes(best)
     if has_rivals and not any(beating_plain_lists(scores, best, size) for size in sizes):
         plain = standing(scores, best, among=study.plain).leader
-        found = f"Even with questions, no personal method beats the best plain list, `{plain}`."
+        found = f"Ask nothing, and use `{plain}`: no personal method beats this plain list."
         return Verdict(plain, found)
     if enough := enough_questions(scores, best, method):
         strategy = study.setting("ask", best)
-        return Verdict(method, f"Ask {counted(enough, 'question')} by the strategy “{strategy}”.")
-    return Verdict(method, "Questions are not shown to be worth asking here.")
+        found = f"Ask {counted(enough, 'question')} by the strategy “{strategy}”"
+        return Verdict(method, f"{found}, and use `{method}`.", strategy)
+    return Verdict(method, f"Ask nothing, and use `{method}`: questions are not shown to pay.")
 
 
 def interview_answer(scores: Scores, variant: str) -> dict[str, Any]:
@@ -43,8 +43,8 @@ def interview_answer(scores: Scores, variant: str) -> dict[str, Any]:
     best, sizes = found.leader, scores.scored_sizes(found.leader)
     enough = enough_questions(scores, best, method)
     strategy = {rival: f"“{study.setting('ask', rival)}”" for rival in found.ranking}
-    headline = interview_verdict(scores, variant).headline
-    details = []
+    shown = enough or next((size for size in sizes if size), 0)
+    details = [_total_gain(scores, best, method, sizes[0], shown)] if shown > sizes[0] else []
     if found.margin and found.runner_up:
         rivals = listed([strategy[rival] for rival in found.tied])
         details.append(
@@ -53,19 +53,30 @@ def interview_answer(scores: Scores, variant: str) -> dict[str, Any]:
             + f". Its margin over {strategy[found.runner_up]} is {with_interval(found.margin)} in "
             f"{title}, averaged over the numbers of questions."
         )
-    if steps := list(gains(scores, best, method).items())[:MOST_STEPS]:
-        parts = [f"{signed(gain.mean)} for {_numbers(a + 1, b)}" for (a, b), gain in steps]
-        details.append(f"Each question changes {title} by {listed(parts)}.")
-    if steps and enough == sizes[-1]:
+    if sizes[1:] and enough == sizes[-1]:
         details.append(f"The questions up to {enough} still pay, and the study tried no more.")
-    elif steps and enough:
+    elif sizes[1:] and enough:
         details.append(f"More than {enough} are not shown to be worth asking.")
-    shown = enough or next((size for size in sizes if size), 0)
-    if items := asked_items(study, best)[: min(shown, MOST_ITEMS)]:
-        known = known_among(study, best, shown)
-        details.append(f"A typical user knows {known:.1f} of the first {counted(shown, 'item')}.")
-    return {"headline": headline, "details": details, "items": [item.title for item in items]}
+    if items := asked_items(study, best)[:shown]:
+        known = f"A typical user knows {known_among(study, best, shown):.1f} of the {shown} items"
+        share = study.data(best).get("none_shown", {}).get(str(shown))
+        details.append(f"{known}." if share is None else f"{known}, and {share:.0%} know none.")
+    return {
+        "details": details,
+        "items": [item.title for item in items],
+        "strategy": interview_verdict(scores, variant).strategy,
+    }
 
 
-def _numbers(first: int, last: int) -> str:
-    return f"questions {first} to {last}" if last > first else f"question {first}"
+def _total_gain(scores: Scores, variant: str, method: str, start: int, end: int) -> str:
+    before, after = (scores.mean(variant, method, size) for size in (start, end))
+    found = (
+        f"With {counted(end, 'question')} in place of {start or 'none'}, the "
+        f"{scores.study.main_metric.title} of `{method}` goes from {number(before, '.3f')} to "
+        f"{number(after, '.3f')}"
+    )
+    if not before:
+        return f"{found}."
+    is_better = scores.study.main_metric.direction * (after - before) >= 0
+    change = percent(abs(after / before - 1))
+    return f"{found}, which is {change} {'better' if is_better else 'worse'}."

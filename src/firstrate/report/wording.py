@@ -6,7 +6,7 @@ from typing import Any
 from firstrate.analysis.statistics import Estimate
 
 MISSING = "–"
-WITHHELD = "(user ids are not shown)"
+WITHHELD = "(not shown, since it could identify a user)"
 
 
 def signed(value: float, spec: str = ".4f") -> str:
@@ -19,6 +19,16 @@ def number(value: float, spec: str = ".4f") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def time_span(days: float) -> str:
+    """
+    >>> time_span(0.25), time_span(41.2), time_span(1100)
+    ('6 hours', '41 days', '3 years')
+    """
+    if days >= 730:
+        return counted(round(days / 365.25), "year")
+    return counted(round(days), "day") if days >= 2 else counted(max(round(24 * days), 1), "hour")
 
 
 def places_for(value: float, interval: Sequence[float] | None = None) -> str:
@@ -34,6 +44,23 @@ def with_interval(estimate: Estimate) -> str:
     spec = places_for(*estimate)
     ends = " to ".join(number(end, spec) for end in estimate.interval or ())
     return number(estimate.mean, spec) + (f" (95% interval {ends})" if ends else "")
+
+
+def with_share(margin: Estimate, base: float) -> str:
+    """A margin, and how much it is of the score that it was gained over.
+
+    >>> with_share(Estimate(0.02, None), 0.08)
+    '0.020, or 25%'
+    """
+    return with_interval(margin) + (f", or {percent(margin.mean / abs(base))}" if base else "")
+
+
+def percent(share: float) -> str:
+    """
+    >>> percent(0.254), percent(-0.0123), percent(12.5)
+    ('25%', '−1.2%', '1,250%')
+    """
+    return number(share, ".1%" if abs(share) < 0.095 else ",.0%")
 
 
 def listed(words: Sequence[str], most: int = 4) -> str:
@@ -52,10 +79,12 @@ def names(methods: Sequence[str], most: int = 3) -> str:
 
 _FORMATS: dict[str, Callable[[Any], str]] = {
     "text": str,
+    "prose": str,
     "method": str,
     "names": lambda methods: names(methods, 4),
     "count": "{:,}".format,
     "score": number,
+    "ranked": lambda pair: f"{number(pair[0])} ({pair[1]})",
     "brief": lambda value: number(value, ",.2f"),
     "signed": signed,
     "share": lambda value: ">99.9%" if 0.999 < value < 1 else f"{value:.1%}",

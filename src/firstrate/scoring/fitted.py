@@ -10,8 +10,13 @@ from firstrate.methods.method import Method
 class Choice(NamedTuple):
     parameter: str
     value: Any
-    at_edge: bool
-    """The value lies at an end of its range, so a better one may lie beyond."""
+    edge: str
+    """`min` or `max` if the value lies at that end of its range. A better one may lie beyond."""
+    range: str
+
+    @property
+    def at_edge(self) -> bool:
+        return bool(self.edge)
 
 
 class Fitted(NamedTuple):
@@ -19,10 +24,16 @@ class Fitted(NamedTuple):
     choices: list[Choice]
 
     def method(self, untuned: Method) -> Method:
-        return untuned._replace(params=untuned.params | {k: value for k, value, _ in self.choices})
+        chosen = {choice.parameter: choice.value for choice in self.choices}
+        return untuned._replace(params=untuned.params | chosen)
 
 
-def tuning_note(fitted: Mapping[str, Fitted]) -> str:
-    """The chosen values as text, which travels with the cells to `tuning.csv`."""
-    rows = [[name, *choice] for name, result in fitted.items() for choice in result.choices]
-    return json.dumps(rows, default=str)
+def tuning_rows(fitted: Mapping[str, Fitted]) -> list[dict[str, Any]]:
+    """The chosen values as plain data, which travels in the cells' `attrs` to `tuning.csv`."""
+    rows = [
+        {"method": name, "parameter": choice.parameter, "value": choice.value}
+        | {"at_edge": choice.at_edge, "edge": choice.edge, "range": choice.range}
+        for name, result in fitted.items()
+        for choice in result.choices
+    ]
+    return list(json.loads(json.dumps(rows, default=str)))

@@ -13,7 +13,8 @@ from firstrate.methods.fitting import check_item_ids, fit_model
 from firstrate.methods.method import Method
 from firstrate.methods.own_metrics import load_metrics
 from firstrate.ranking.judging import Judge, Measured
-from firstrate.scoring.fitted import Fitted, tuning_note
+from firstrate.scoring.fitted import Fitted, tuning_rows
+from firstrate.scoring.samples import sample_lists
 
 KEPT_PREDICTIONS = 20
 
@@ -70,6 +71,7 @@ def ranking_cells(
     keep: bool,
     fold: int,
     repeat: int,
+    with_samples: bool = False,
     **sources: Data,
 ) -> pd.DataFrame:
     """One row for each user, size and method, with its seconds and metrics.
@@ -87,4 +89,8 @@ def ranking_cells(
     places = cells.pop("case").to_numpy()
     about = {"user": found.users, "size": found.sizes, "shown": found.shown_counts}
     cells = cells.assign(**{name: column[places] for name, column in about.items()})
-    return cells.assign(fold=fold, repeat=repeat, tuned=tuning_note(fitted))
+    cells = cells.assign(fold=fold, repeat=repeat)
+    cells.attrs = {"tuning": tuning_rows(fitted)}
+    if with_samples:
+        cells.attrs["samples"] = sample_lists(training, measurer, novelty)
+    return cells

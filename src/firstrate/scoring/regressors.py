@@ -15,7 +15,7 @@ from firstrate.methods.building import builder
 from firstrate.methods.method import Method
 from firstrate.methods.own_metrics import load_metrics
 from firstrate.metrics import Metric, Predictions
-from firstrate.scoring.fitted import Fitted, tuning_note
+from firstrate.scoring.fitted import Fitted, tuning_rows
 from firstrate.seeds import derive_seed
 
 
@@ -51,7 +51,8 @@ def score_regressor(
     method = fitted.method(methods[name]) if fitted else methods[name]
     measured = load_metrics(metrics, "predictions", methods)
     cells = RegressorCells(data.established(), name, method, measured, **how).of(split, sizes)
-    return cells.assign(repeat=repeat, tuned=tuning_note({name: fitted} if fitted else {}))
+    cells.attrs = {"tuning": tuning_rows({name: fitted} if fitted else {})}
+    return cells.assign(repeat=repeat)
 
 
 class RegressorCells:

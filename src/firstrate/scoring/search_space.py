@@ -23,8 +23,8 @@ class Axis:
     limit of 0 is natural too.
 
     >>> axis = Axis({"min": 1, "max": 100, "log": True, "limits": [1, 500]})
-    >>> axis.value(0.5), axis.place(100), axis.value(2), axis.is_at_edge(500)
-    (10, 1.0, 500, True)
+    >>> axis.value(0.5), axis.place(100), axis.value(2), axis.edge(500)
+    (10, 1.0, 500, 'max')
     """
 
     def __init__(self, options: list[Any] | Mapping[str, Any]) -> None:
@@ -77,12 +77,19 @@ class Axis:
             return [self.place(value)]
         return [0.35 * (choice == value) for choice in self.choices]
 
-    def is_at_edge(self, value: Any) -> bool:
+    def edge(self, value: Any) -> str:
+        """`min` or `max` if a better value may lie beyond that limit, or else nothing."""
         if not self.is_ordered or self._limits[0] == self._limits[1]:
-            return False
+            return ""
         near = 0 if self.choices else EDGE
-        return any(
-            abs(self.place(value) - self.place(limit)) <= near
-            for end, limit in zip(("min", "max"), self._limits, strict=True)
-            if limit != 0 and self._natural not in (end, "both")
-        )
+        for end, limit in zip(("min", "max"), self._limits, strict=True):
+            is_open = limit != 0 and self._natural not in (end, "both")
+            if is_open and abs(self.place(value) - self.place(limit)) <= near:
+                return end
+        return ""
+
+    def __str__(self) -> str:
+        """All that a search may try."""
+        if not self.is_ordered:
+            return ", ".join(map(str, self.choices))
+        return " to ".join(f"{float(f'{limit:.3g}'):,.12g}" for limit in self._limits)

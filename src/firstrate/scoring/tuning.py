@@ -36,7 +36,7 @@ def search(
     """The best of at most `trials` different settings. `defaults` go first, and win a tie.
 
     >>> search("tree", {"depth": [2, 4, 8]}, 20, lambda params: -abs(params["depth"] - 5), 0)
-    [Choice(parameter='depth', value=4, at_edge=False)]
+    [Choice(parameter='depth', value=4, edge='', range='2 to 8')]
     """
     from scipy.stats import qmc  # Slow to load, and planning a study imports this module.
 
@@ -68,7 +68,8 @@ def search(
         report_progress(1 / (trials + 1))
     best, tells = tried[int(np.argmax(merits))], min(merits) < max(merits)
     return [
-        Choice(key, best[key], tells and axis.is_at_edge(best[key])) for key, axis in axes.items()
+        Choice(key, best[key], axis.edge(best[key]) if tells else "", str(axis))
+        for key, axis in axes.items()
     ]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firstrate.analysis.scores import Scores
-from firstrate.report.answer import Findings
+from firstrate.report.findings import Findings
 from firstrate.report.wording import counted
 from firstrate.serving.storage.model_file import method_in
 

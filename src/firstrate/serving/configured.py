@@ -31,12 +31,6 @@ DEFAULT_METHOD = "newcomer"
 MODEL_FILE = "fitted.model"
 
 
-def _priority(study: ResolvedStudy) -> int:
-    """Real newcomers come first, and a user's own protocol last."""
-    names = [*PROTOCOLS, study.protocol.name]
-    return names.index(study.protocol.name)
-
-
 class Configured:
     def __init__(
         self,
@@ -57,7 +51,7 @@ class Configured:
         ours = [candidate for candidate in named if self._label(candidate) is not None]
         if study is not None and not ours:
             raise InputError(f"The study '{study}' does not use the data set '{self._name}'.")
-        self._studies = sorted(ours, key=_priority)
+        self._studies = sorted(ours, key=lambda study: study.precedence)
         self._cache = cache_folder() / "serving" / fingerprint(origin)
 
     def default_method(self, output: Path) -> tuple[str, str]:

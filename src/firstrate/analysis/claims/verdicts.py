@@ -161,7 +161,7 @@ def _measure(
     ratios = ratio_interval(ours, theirs, fits, alpha)
     ours, theirs = (fits.user_means(values) for values in (ours, theirs))
     ours, theirs = ours[~np.isnan(ours)], theirs[~np.isnan(theirs)]
-    paper_p, paper_verdict = _as_published(comparison, sign * (ours - theirs), theirs, one_sided)
+    by_paper = _as_published(comparison, sign * (ours - theirs), theirs, one_sided)
     return facts | {
         "label": comparison.title or " against ".join(facts["pairs"][0]),
         "expected": comparison.expectation,
@@ -173,27 +173,35 @@ def _measure(
         "gain": float(sign * paired.mean / theirs.mean()) if theirs.any() else None,
         "gain_interval": ratios and sorted(sign * (ratio - 1) for ratio in ratios),
         "verdict": overall(verdicts),
-        "paper_p": paper_p,
-        "paper_verdict": paper_verdict,
+        **dict(zip(("paper_verdict", "paper_finding", "paper_p"), by_paper, strict=True)),
     }
 
 
 def _as_published(
     comparison: Comparison, gains: Floats, theirs: Floats, one_sided: bool
-) -> tuple[float, str]:
-    """The p and the verdict of an uncorrected t-test for any difference, as the papers argue.
+) -> tuple[str, str, float]:
+    """The verdict of an uncorrected t-test, what it found, and the p that decided it.
 
-    They take no significant difference for "as good", and quote a gain's size without a test.
+    The papers take no significant difference for "as good", and quote a gain's size without a test.
     """
     gain = Sample.of(gains)
     p_better, p_worse = (float(gain.p_better(side)) for side in (1, -1))
-    level = ALPHA if one_sided else ALPHA / 2
-    better, worse = p_better < level, p_worse < level
+    if not one_sided:
+        p_better, p_worse = (min(2 * p, 1) for p in (p_better, p_worse))
+    if p_worse < ALPHA:
+        return CONTRADICTED, "worse", p_worse
     if comparison.floor >= 0:
-        large = gain.mean >= comparison.floor * theirs.mean()
-        p, verdict = p_better, SUPPORTED if better and large else INCONCLUSIVE
-    elif comparison.ceiling is None:
-        p, verdict = p_worse, SUPPORTED
-    else:
-        p, verdict = min(p_better, p_worse), CONTRADICTED if better else SUPPORTED
-    return p if one_sided else float(gain.p()), CONTRADICTED if worse else verdict
+        if p_better >= ALPHA:
+            return (
+                INCONCLUSIVE,
+                "not shown to be better",
+                p_better if one_sided else float(gain.p()),
+            )
+        if gain.mean < comparison.floor * theirs.mean():
+            return INCONCLUSIVE, "better, but by less than claimed", p_better
+        return SUPPORTED, "better", p_better
+    if comparison.ceiling is None:
+        return SUPPORTED, "not shown to be worse", p_worse if one_sided else float(gain.p())
+    if p_better < ALPHA:
+        return CONTRADICTED, "better", p_better
+    return SUPPORTED, "no difference shown", min(p_better, p_worse)

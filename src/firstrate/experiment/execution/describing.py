@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from firstrate.core.cases import CONTEXT_PREFIX
+from firstrate.core.context import CONTEXT_PREFIX
 from firstrate.core.training import relevance_threshold
 from firstrate.files import write_json, write_parquet
 from firstrate.safe_csv import write_csv
@@ -56,12 +56,13 @@ def describe_users(split: pd.DataFrame, scale: Scale) -> pd.DataFrame:
 
 
 def _describe_lists(results: Path) -> tuple[pd.DataFrame, pd.Series]:
-    """Each variant and size's `users` and mean items `shown`; each method's `never_updated`."""
+    """Facts of the lists of each variant and size, and each method's `never_updated`."""
     columns = ["variant", "size", "method", "user", "shown", "never_updated"]
     cells = pq.read_table(results / "fits.parquet", columns=columns, read_dictionary=["method"])
     first = cells.filter(pc.equal(cells["method"], cells["method"][0].as_py()))
+    first = first.append_column("none", pc.equal(first["shown"], 0))
     sizes = first.group_by(["variant", "size"], use_threads=False).aggregate(
-        [("user", "count_distinct"), ("shown", "mean")]
+        [("user", "count_distinct"), ("shown", "mean"), ("none", "mean")]
     )
     sizes = sizes.to_pandas().rename(
         columns={"user_count_distinct": "users", "shown_mean": "shown"}
@@ -72,10 +73,15 @@ def _describe_lists(results: Path) -> tuple[pd.DataFrame, pd.Series]:
     return sizes.set_index(["variant", "size"]), by_user.groupby(level=[0, 1], observed=True).mean()
 
 
+def _of_variant(values: dict[tuple[str, Any], float], label: str) -> dict[Any, float]:
+    return {key: value for (variant, key), value in values.items() if variant == label}
+
+
 def write_description(study: dict[str, Any], variants: Iterable[Sources], results: Path) -> None:
     """`variants` follow the order of the study's. The scores are in `results` already."""
     by_size, stale = _describe_lists(results)
     scored, shown = by_size["users"].to_dict(), by_size["shown"].dropna().to_dict()
+    none_shown = by_size["none_mean"].dropna().to_dict()
     by_dataset = "dataset" in study["settings"]["sweep"]
     people: dict[str, pd.DataFrame] = {}
     tables: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -98,10 +104,9 @@ def write_description(study: dict[str, Any], variants: Iterable[Sources], result
             "attributes": found.attributes,
             "users": users,
             "left_out": {size: users - scored.get((label, size), 0) for size in study["sizes"]},
-            "shown": {size: mean for (variant, size), mean in shown.items() if variant == label},
-            "never_updated": {
-                method: mean for (variant, method), mean in stale.items() if variant == label
-            },
+            "shown": _of_variant(shown, label),
+            "none_shown": _of_variant(none_shown, label),
+            "never_updated": _of_variant(stale.to_dict(), label),
             "relevant_rating": relevance_threshold(scale, settings["relevant_rating"])
             if is_ranked
             else None,
@@ -123,7 +128,9 @@ def write_description(study: dict[str, Any], variants: Iterable[Sources], result
             for metric in study["metrics"]
         ],
         "files": [
-            f"{name}.csv" for name in (*tables, "tuning") if (results / f"{name}.csv").exists()
+            f"{name}.csv"
+            for name in (*tables, "tuning", "samples")
+            if (results / f"{name}.csv").exists()
         ],
         "versions": {"python": platform.python_version()} | versions,
     }

@@ -1,6 +1,7 @@
 """Shards to result tables, whose rows and their order do not depend on the sharding."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -36,7 +37,6 @@ FIT = pa.schema(
     }
 )
 LISTS = ("item", "prediction", "rating")
-TUNING = ["variant", "fold", "repeat", "method", "parameter", "value", "at_edge"]
 
 
 def read_cells(
@@ -95,8 +95,7 @@ def _keys(cells: pa.Table) -> pa.Table:
 
 
 def write_scores(cells: Iterable[pa.Table], results: Path) -> None:
-    """Write `scores.parquet`, `fits.parquet` and, if anything was tuned, `tuning.csv`."""
-    chosen: dict[str, list[Any]] = {}
+    """Write `scores.parquet` and `fits.parquet`."""
     with (
         _appending(results / "scores.parquet") as score_rows,
         _appending(results / "fits.parquet") as fit_rows,
@@ -104,7 +103,7 @@ def write_scores(cells: Iterable[pa.Table], results: Path) -> None:
         for table in cells:
             cell = _keys(table)
             for metric in table.column_names:
-                if metric not in (*CELL.names, *FIT.names, "repeat", "tuned"):
+                if metric not in (*CELL.names, *FIT.names, "repeat"):
                     named = cell.append_column("metric", pa.repeat(metric, len(cell)))
                     score_rows(named.append_column("value", table[metric].cast(pa.float64())))
             for field in FIT:
@@ -112,11 +111,41 @@ def write_scores(cells: Iterable[pa.Table], results: Path) -> None:
                 column = table[field.name] if known else pa.nulls(len(cell))
                 cell = cell.append_column(field, column.cast(field.type))
             fit_rows(cell)
-            notes = table.group_by([*TUNING[:3], "tuned"], use_threads=False).aggregate([])
-            for *place, note in map(dict.values, notes.to_pylist()):
-                chosen |= {repr((place, row)): [*place, *row] for row in json.loads(note)}
-    if chosen:
-        write_csv(results / "tuning.csv", TUNING, chosen.values())
+
+
+def write_fit_notes(
+    files: list[Path],
+    parts: list[tuple[str, list[int]]],
+    variants: list[tuple[str, list[str]]],
+    results: Path,
+) -> None:
+    """Write `tuning.csv` and `samples.csv`, if the shards' `attrs` have rows for them."""
+    notes: defaultdict[str, list[tuple[str, dict[str, Any]]]] = defaultdict(list)
+    for file, (family, _) in zip(files, parts, strict=True):
+        notes[family] += _fit_notes(file)
+    tables: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+    for label, families in variants:
+        # The shards of one fit all have its rows.
+        distinct = {repr(note): note for family in families for note in notes[family]}
+        for name, row in sorted(distinct.values(), key=_fit_of):
+            tables[name].append({"variant": label} | row)
+    for name, rows in tables.items():
+        write_csv(results / f"{name}.csv", list(rows[0]), (row.values() for row in rows))
+
+
+def _fit_notes(file: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row in a shard's `attrs`, with the name of its table, for each of the shard's folds."""
+    shard = pq.ParquetFile(file)
+    attrs = json.loads(shard.schema_arrow.metadata.get(b"PANDAS_ATTRS", "{}"))
+    if shard.metadata.num_rows and any(attrs.values()):
+        keys = ["fold", "repeat"]
+        for fit in shard.read(keys).group_by(keys).aggregate([]).to_pylist():
+            yield from ((name, fit | row) for name, rows in attrs.items() for row in rows)
+
+
+def _fit_of(note: tuple[str, dict[str, Any]]) -> tuple[str, int, int]:
+    _, row = note
+    return row["method"], row["repeat"], row["fold"]
 
 
 def write_predictions(cells: Iterable[pa.Table], target: Path) -> None:

@@ -1,10 +1,12 @@
 """Every job of an experiment, for the rules to look up."""
 
 import json
+import os
 from pathlib import Path
 
 from firstrate.code_digests import LIBRARY_ROOT
 from firstrate.errors import InputError
+from firstrate.experiment import bundle
 from firstrate.experiment.configs import Experiment
 from firstrate.experiment.freshness import Freshness
 from firstrate.experiment.in_force import config_in_force
@@ -15,6 +17,13 @@ from firstrate.experiment.planning.study_jobs import plan_study
 from firstrate.experiment.publishing import Delivery
 
 TEMPLATES = LIBRARY_ROOT / "firstrate" / "report" / "templates"
+
+
+def _config_name(file: Path, root: Path) -> str:
+    """What a command in the folder of the outputs calls the config."""
+    relative = os.path.relpath(file, root)
+    presets = {path.resolve(): name for name, path in bundle.presets().items()}
+    return relative if relative == file.name else presets.get(file.resolve(), relative)
 
 
 class Plan:
@@ -39,6 +48,7 @@ class Plan:
                 "datasets": list(self.datasets),
                 # Text, so that the page keeps the order of the keys.
                 "config": json.dumps(config_in_force(experiment)),
+                "config_name": _config_name(experiment.file, root),
             },
             {"results": results, "cards": [data.card for data in self.datasets.values()]},
             files=tuple(sorted(TEMPLATES.glob("*.*"))),

@@ -38,6 +38,8 @@ def sweep_drawings(scores: Scores) -> Iterator[Drawing]:
     caption = f"{INTERVALS} All sizes averaged."
     yield Drawing("variants", "variants", f"{metric.title} by {keys}", caption, figure)
 
+    if len(fresh := focus.by_freshness(study, study.main_variant)) > 1:
+        yield _freshness(scores, fresh, methods)
     if "knn" in study.named and (expansions := focus.featured_expansions(study)):
         at = [focus.paper_size(scores, study.main_variant)]
         plain = across(study.named["knn"], at)
@@ -59,6 +61,21 @@ def sweep_drawings(scores: Scores) -> Iterator[Drawing]:
         series = list(map(Series, rows, VARIANT_COLOURS, samples(blocks)))
         figure = curves(scores.sizes, series, size_title(study), axis_title(metric))
         yield Drawing("variant-curves", section, f"`{method}` by {keys}", INTERVALS, figure)
+
+
+def _freshness(scores: Scores, variants: dict[str, str], methods: list[str]) -> Drawing:
+    """`variants` are those of each `refresh`, from the shortest."""
+    series = []
+    for method in methods:
+        means = [
+            scores.sample(v, scores.pooled(v, method, scores.sizes)) for v in variants.values()
+        ]
+        series.append(line(method, Sample.stacked(means)))
+    y_title = axis_title(scores.study.main_metric)
+    figure = curves(range(len(variants)), series, "Time between updates", y_title)
+    figure.axes[0].set_xticks(range(len(variants)), list(variants))
+    caption = f"{INTERVALS} All sizes averaged. A method that does not keep learning stays level."
+    return Drawing("freshness", "freshness", "What freshness is worth", caption, figure)
 
 
 def _across_datasets(scores: Scores) -> Drawing:

@@ -32,7 +32,8 @@ def claim_tables(verdicts: dict[str, Any]) -> Iterator[Table]:
     fields |= {"mean": Column("Ours"), "rival_mean": Column("Rival")}
     fields |= {"difference_interval": Column("Difference", "interval")}
     fields |= {"gain": Column("Gain", "gain"), "verdict": Column("Finding", "text")}
-    fields |= {"paper_p": Column("Paper's p", "p"), "paper_verdict": Column("Paper's test", "text")}
+    fields |= {"paper_verdict": Column("Paper's test", "text")}
+    fields |= {"paper_finding": Column("It found", "text"), "paper_p": Column("Paper's p", "p")}
     rows = [[c["id"], *map(found.get, fields)] for c in claims for found in c["comparisons"]]
     caption = "A claim's intervals hold together with 95% confidence."
     columns = [Column("Claim", "text"), *fields.values()]

@@ -1,6 +1,6 @@
 """What fitting each method took, and which values its tuning chose."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -13,6 +13,10 @@ from firstrate.report.tables.table import METHOD, Column, Table
 from firstrate.report.wording import listed
 
 MOST_VALUES = 8
+TUNING_COLUMNS = ("Parameter", "Data set", "Unit", "Chosen", "Range", "At the edge")
+EDGES = {"min": "lowest", "max": "highest"}
+# Of the built-in methods' parameters. The others are plain factors or named choices.
+UNITS = {"half_life": "days", "neighbors": "neighbours", "steps": "items", "factors": "dimensions"}
 
 
 def cost_table(scores: Scores, variant: str, costs: dict[tuple[str, str], Cost]) -> Table:
@@ -47,19 +51,28 @@ def tuning_table(study: Study, variant: str) -> Table:
     stored = study.rows("tuning.csv", variant)
     for fit in sorted(stored, key=lambda fit: (int(fit["repeat"]), int(fit["fold"]))):
         fits[fit["method"], fit["parameter"]].append(fit)
+    dataset = study.data(variant)["dataset"]
     rows, at_edge = [], set()
-    for place, (key, chosen) in enumerate(fits.items()):
-        edges = sum(fit["at_edge"].lower() == "true" for fit in chosen)
+    for place, ((method, parameter), chosen) in enumerate(fits.items()):
+        unit = UNITS.get(parameter) if study.built_in.get(method) else None
         values = listed([_brief(fit["value"]) for fit in chosen], MOST_VALUES)
-        rows.append([*key, values, f"in {edges} of {len(chosen)}" if edges else "no"])
-        at_edge |= {(place, 3)} if edges else set()
+        edges = Counter(fit.get("edge", "") for fit in chosen if fit["at_edge"].lower() == "true")
+        where = [f"{EDGES.get(end, 'yes')} in {n} of {len(chosen)}" for end, n in edges.items()]
+        tried = chosen[-1].get("range")
+        rows.append([method, parameter, dataset, unit, values, tried, listed(where) or "no"])
+        at_edge |= {(place, len(TUNING_COLUMNS))} if edges else set()
+    for method in study.facts["methods"]:
+        if method.get("tunes_itself"):
+            how = "by itself, on earlier users"
+            rows.append([method["name"], "its weights", dataset, None, how, None, None])
     return Table(
         "tuning",
         "tuning",
         "The values that tuning chose",
-        "One value for each fold, chosen inside its training data. Where a value lies at the edge "
-        "of its range, a wider range might serve the method better.",
-        [METHOD, *(Column(title, "text") for title in ("Parameter", "Chosen", "At the edge"))],
+        "One value for each fold or period, chosen inside its training data. A range can grow "
+        "with the data, and is the last one's. Where a value lies at the edge of its range, a "
+        "wider range might serve the method better.",
+        [METHOD, *(Column(title, "text") for title in TUNING_COLUMNS)],
         rows,
         {"worse": at_edge},
         keys=2,

@@ -19,7 +19,7 @@ def group_tables(scores: Scores, variant: str) -> Iterator[Table]:
     metric, methods = scores.study.main_metric, scores.ranking(variant)
     values = scores.at(variant)[[scores.methods.index(method) for method in methods]]
     fits = scores.fits(variant)
-    for section, noun, caption, groups in user_groups(scores, variant):
+    for name, section, noun, caption, groups in user_groups(scores, variant):
         rows = [
             [
                 label,
@@ -30,12 +30,12 @@ def group_tables(scores: Scores, variant: str) -> Iterator[Table]:
             ]
             for label, users in groups.items()
         ]
-        columns = [Column(noun.capitalize(), "text"), USERS, *STANDING]
+        columns = [Column(noun[:1].upper() + noun[1:], "text"), USERS, *STANDING]
         title = f"The best method by {noun}"
-        yield Table(f"best-by-{section}", section, title, f"{caption} {TIED}", columns, rows)
+        yield Table(f"best-by-{name}", section, title, f"{caption} {TIED}", columns, rows)
         means = np.array([average(values[:, users]) for users in groups.values()]).T
         yield Table(
-            f"by-{section}",
+            f"by-{name}",
             section,
             f"{metric.title} by {noun}",
             "Averaged over all sizes. The best of each column is bold.",
@@ -49,7 +49,7 @@ def group_tables(scores: Scores, variant: str) -> Iterator[Table]:
 
 
 def _periods(periods: list[dict[str, str]]) -> Table:
-    counts = {"eligible": "Eligible", "users": "Evaluated", "training_ratings": "Known before"}
+    counts = {"eligible": "Arrivals", "users": "Evaluated", "training_ratings": "Known before"}
     counts["relevant"] = "Liked later"
     shares = {"relevant_new": "New", "relevant_same_time": "Same time"}
     columns = [Column("Start", "text"), Column("End", "text")]
@@ -61,8 +61,8 @@ def _periods(periods: list[dict[str, str]]) -> Table:
         for row in periods
     ]
     caption = (
-        "Methods train on the ratings or events known before a period's start (UTC). Of the items "
-        "that its users liked later, some were new to every method, and some shared their time "
-        "with a shown item."
+        "Each method is fitted at a period's start (UTC), on the pairs of user and item known "
+        "before. Liked later are the items that its evaluated users liked after the largest size. "
+        "Some were new since that fit, and some came at the same time as the last one shown."
     )
     return Table("periods", "periods", "The periods", caption, columns, rows, folded=True)

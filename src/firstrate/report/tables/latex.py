@@ -15,6 +15,8 @@ SIZES = {
     r"\scriptsize\setlength{\tabcolsep}{3pt}": (60, 84, 1.5),
 }
 WRAP_AT, STACK_FROM = 23, 9
+# The rules and gaps of one more tabular are as high as this many rows.
+RULES = 4
 _TINTS = {"shaded": "0.88,0.88,0.88", "better": "0.8,0.89,0.97", "worse": "0.99,0.87,0.78"}
 _SIGNS = {
     "up": r"\rlap{$^{\bigtriangleup}$}",
@@ -88,6 +90,8 @@ def _cell(cell: Cell) -> str:
         text = " ".join(r"\allowbreak{}".join(map(escape, pieces)) for pieces in words)
     if "best" in cell.marks:
         text = f"\\textbf{{{text}}}"
+    if "shaded" in cell.marks:  # A tie must show without colour too.
+        text = f"\\underline{{{text}}}"
     text += "".join(_SIGNS.get(mark, "") for mark in cell.marks)
     if _length(cell) > WRAP_AT:
         text = f"\\parbox[t]{{{WRAP_AT / 2}em}}{{\\raggedright {text}\\strut}}"
@@ -100,7 +104,7 @@ def _plain(text: str) -> str:
 
 
 def _groups(extents: dict[int, float], room: float) -> Iterator[list[int]]:
-    """Consecutive rows or columns, in groups that fit."""
+    """Consecutive columns, in groups that fit."""
     group: list[int] = []
     for place, extent in extents.items():
         if group and sum(extents[member] for member in group) + extent > room:
@@ -136,23 +140,28 @@ def _tabulars(table: Table, titles: list[Cell], cells: list[list[Cell]]) -> str:
     widths = [characters + gap for characters in widths]
     typeset = [header, *([_cell(cell) for cell in row] for row in cells)]
     keys = table.keys
-    blocks = []
-    for group in _groups(dict(list(enumerate(widths))[keys:]), width - sum(widths[:keys])):
+    groups = list(_groups(dict(list(enumerate(widths))[keys:]), width - sum(widths[:keys])))
+    is_long = len(groups) * (sum(heights[1:]) + RULES) - RULES > height
+    kind, blocks = "longtable" if is_long else "tabular", []
+    for group in groups:
         columns = [*range(keys), *group]
         aligns = "".join("l" if table.columns[c].is_text else "r" for c in columns)
-        lines = [" & ".join(row[c] for c in columns) + r" \\" for row in typeset]
-        for part in _groups(dict(enumerate(heights[1:], 1)), height):
-            head = [f"\\begin{{tabular}}{{{aligns}}}", r"\toprule", lines[0], r"\midrule"]
-            foot = [r"\bottomrule", r"\end{tabular}"]
-            blocks.append("\n".join([*head, *(lines[row] for row in part), *foot]))
+        titles_line, *lines = (" & ".join(row[c] for c in columns) + r" \\" for row in typeset)
+        head = [f"\\begin{{{kind}}}{{{aligns}}}", r"\toprule", titles_line, r"\midrule"]
+        if is_long:
+            head.append(r"\endhead")
+        blocks.append("\n".join([*head, *lines, r"\bottomrule", f"\\end{{{kind}}}"]))
+    if is_long:
+        note = r"% Too long for a float: input it outside one, with \usepackage{longtable}."
+        return f"{note}\n{{{size}\n" + "\n".join(blocks) + "}\n"
     return f"{{{size}\\noindent\n" + "\n\\par\\medskip\\noindent\n".join(blocks) + "}\n"
 
 
 def to_latex(table: Table, header: list[Cell], cells: list[list[Cell]]) -> str:
-    """A bare tabular, to `\\input` in a table of one's own, or several if it exceeds a page."""
+    """A bare tabular, to `\\input` in a table of one's own, or a longtable if it is too long."""
     cells = [
         [
-            cell._replace(text=_plain(cell.text)) if column.kind == "names" else cell
+            cell._replace(text=_plain(cell.text)) if column.kind in ("names", "prose") else cell
             for cell, column in zip(row, table.columns, strict=True)
         ]
         for row in cells

@@ -11,7 +11,7 @@ from firstrate.analysis.leaders import Standing, standing
 from firstrate.analysis.statistics import ALPHA, Estimate, average, ranks
 from firstrate.analysis.study import EMPTY
 from firstrate.report import focus
-from firstrate.report.answer import Findings
+from firstrate.report.findings import Findings
 from firstrate.report.tables.score_tables import is_best, places
 from firstrate.report.tables.table import INTERVAL, METHOD, RANK, Column, Table, size_column
 
@@ -19,9 +19,14 @@ TIED = (
     "A method is tied with the best unless a paired t-test, corrected for picking the best "
     "after the fact, separates them."
 )
+TIE_MARKS = "The best is bold, and those tied with it are underlined."
 VERDICT = Column("Verdict", "text")
-STANDING = [Column("Best", "method"), Column("Runner-up", "method"), Column("Margin")]
-STANDING += [INTERVAL._replace(title="Margin's interval"), VERDICT, Column("Tied", "names")]
+STANDING = [Column("Best", "method"), Column("Runner-up", "method"), Column("Margin", direction=1)]
+STANDING += [
+    INTERVAL._replace(title="Margin's interval", direction=1),
+    VERDICT,
+    Column("Tied", "names"),
+]
 
 
 def standing_cells(place: Standing) -> list[object]:
@@ -51,11 +56,13 @@ def _ranking(findings: Findings) -> Table:
     rank = ranks(metric.direction * means[:, 0])
 
     cells: dict[Column, Any] = {METHOD: methods, RANK: rank, Column(metric.title): means[:, 0]}
-    cells[Column("95% ±")] = half
+    cells[Column("95% ±", direction=-1)] = half
     for size, column in zip(sizes, means.T[1:], strict=True):
-        cells[Column(f"{study.size_symbol} = {size}")] = column
+        ranked = zip(column.tolist(), ranks(metric.direction * column), strict=True)
+        cells[Column(f"{study.size_symbol} = {size}", "ranked")] = list(ranked)
     if EMPTY in scores.metrics:
-        cells[Column("Empty lists", "share")] = average(scores.at(variant, metric=EMPTY)[order])
+        empty = average(scores.at(variant, metric=EMPTY)[order])
+        cells[Column("Empty lists", "share", direction=-1)] = empty
     cells[Column("Kind", "text")] = [focus.kind(study, method) for method in methods]
     marks = {"best": is_best(means, metric, axis=0), "shaded": tied}
     return Table(
@@ -63,7 +70,7 @@ def _ranking(findings: Findings) -> Table:
         "ranking",
         f"Every method by {metric.title}",
         f"Ranked by {metric.title} averaged over {findings.at(findings.sizes)}, with its 95% "
-        f"interval; {metric.better}. The best is bold, and those tied with it are shaded. {TIED}",
+        f"interval; {metric.better}. The rank at each size is in brackets. {TIE_MARKS} {TIED}",
         list(cells),
         [list(row) for row in zip(*cells.values(), strict=True)],
         {mark: places(np.insert(mask, 1, False, axis=1), 2) for mark, mask in marks.items()},
@@ -87,7 +94,12 @@ def _private_leaders(findings: Findings) -> Table:
         cost = Estimate.of(study.main_metric.direction * (best - ours), scores.fits(variant))
         rows.append([size, private.leader, *private.score, private.tied, overall.leader, *cost])
     columns = [size_column(study), Column("Best", "method"), Column(study.main_metric.title)]
-    columns += [INTERVAL, Column("Tied", "names"), Column("Best of all", "method"), Column("Cost")]
+    columns += [
+        INTERVAL,
+        Column("Tied", "names"),
+        Column("Best of all", "method"),
+        Column("Cost", direction=-1),
+    ]
     return Table(
         "best-private-methods",
         "ranking",
@@ -110,7 +122,8 @@ def _ranges(findings: Findings) -> Table:
         place = findings.by_size[size]
         return place.leader, place.runner_up, place.verdict, similar if as_paper else []
 
-    columns = [Column("From", "count"), Column("To", "count"), Column("Best", "method")]
+    columns = [Column(end, "count", direction=-1) for end in ("From", "To")]
+    columns.append(Column("Best", "method"))
     columns += [Column("Second", "method"), VERDICT, Column("Tied with the best", "names")]
     caption = f"Ranges of the number of {study.about['size_noun']} with one outcome. {TIED}"
     if as_paper:

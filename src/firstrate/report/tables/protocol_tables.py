@@ -7,7 +7,7 @@ import numpy as np
 
 from firstrate.analysis.statistics import average, ranks
 from firstrate.analysis.study import EMPTY, MetricFacts, Study, spans
-from firstrate.report.tables.table import METHOD, Column, Table
+from firstrate.report.tables.table import METHOD, RANK, Column, Table
 
 OTHERS_LEADERS = 3
 ABSENT = (None, None)
@@ -35,11 +35,10 @@ def side_by_side(real: Side, other: Side) -> Table | None:
         for method in dict.fromkeys([*ours, *list(theirs)[:OTHERS_LEADERS]])
     ]
     columns = [
-        Column(f"{title}, {users}", kind)
-        for title, kind in (("Rank", "count"), (metrics[0].title, "score"))
+        column._replace(title=f"{column.title}, {users}")
+        for column in (RANK, Column(metrics[0].title, direction=metrics[0].direction))
         for users in ("real newcomers", "stand-ins")
     ]
-    firsts = [(r, c) for r, row in enumerate(rows) for c in (1, 2) if row[c] == 1]
     return Table(
         f"beside-{b.name}",
         "overview",
@@ -47,10 +46,9 @@ def side_by_side(real: Side, other: Side) -> Table | None:
         f"“{a.name}” replays real newcomers; in “{b.name}”, established users stand in for them. "
         f"Both ran on {dataset}, and are averaged over {a.size_symbol} = {spans(sizes)}. A rank is "
         "among all of a study's methods, and a dash means that it lacks the method. The users "
-        "differ, so compare ranks and not scores.",
+        "differ, so compare ranks and not scores. Near ranks may be tied.",
         [METHOD, *columns],
         rows,
-        {"best": {(r, c + shift) for r, c in firsts for shift in (0, 2)}},
     )
 
 

@@ -24,7 +24,8 @@ from firstrate.report.tables.table import (
 )
 
 MAX_MATRIX_METHODS, MATRIX_LEADERS = 16, 10
-ARROWS = "▲ better, ▼ worse: by a two-sided paired t-test with Holm's correction."
+ARROWS = "▲ better, ▼ worse: by a two-sided paired t-test with Holm's correction over {}."
+OVER_METHODS = ARROWS.format("all of the study's methods")
 
 
 def places(mask: NDArray[np.bool_], keys: int = 1) -> set[tuple[int, int]]:
@@ -53,11 +54,11 @@ def direction_marks(
 
 def tint_caption(study: Study, baseline: str) -> str:
     if not study.paper:
-        return f"Against `{baseline}`, {ARROWS}"
+        return f"Against `{baseline}`, {OVER_METHODS}"
     if study.about["paper_test"] == "one-sided":
-        return f"Blue: beats `{baseline}` by the paper's one-sided t-test. {ARROWS}"
+        return f"Blue: beats `{baseline}` by the paper's one-sided t-test. {OVER_METHODS}"
     found = f"Blue is better than `{baseline}` and orange worse, by the paper's uncorrected t-test."
-    return f"{found} {ARROWS}"
+    return f"{found} {OVER_METHODS}"
 
 
 def score_tables(scores: Scores, variant: str) -> Iterator[Table]:
@@ -105,7 +106,9 @@ def _by_size(scores: Scores, variant: str, metric: str, unpaired: bool = False) 
     rows = [[key, *row] for key, row in zip(keys, means.tolist(), strict=True)]
     marks = {mark: places(mask) for mark, mask in masks.items()}
     folded = unpaired or metric != study.metric or not study.paper
-    return Table(name, section, title, caption, columns, rows, marks, folded=folded)
+    table = Table(name, section, title, caption, columns, rows, marks, folded=folded)
+    table.direction = facts.direction
+    return table
 
 
 def _pairwise(scores: Scores, variant: str) -> Table:
@@ -163,7 +166,7 @@ def _against(scores: Scores, variant: str, baseline: str, place: int) -> Table:
         "tests",
         f"Every method against `{baseline}`",
         f"{study.main_metric.title} minus that of `{baseline}`, user by user. The effect size is "
-        f"Cohen's d for pairs.{papers} {ARROWS} tests.csv has every size and metric.",
+        f"Cohen's d for pairs.{papers} {OVER_METHODS} tests.csv has every size and metric.",
         columns,
         [[*cell, *row] for cell, *row in zip(cells, *numbers, strict=True)],
         {mark: places(mask[:, None], 2) for mark, mask in marks.items()},

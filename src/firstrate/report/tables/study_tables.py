@@ -9,9 +9,11 @@ from firstrate.analysis.claims.study_claims import judge_study
 from firstrate.analysis.costs import read_costs
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import average
+from firstrate.analysis.study import Study
 from firstrate.files import atomic, write_text
 from firstrate.report import focus
-from firstrate.report.answer import Findings, full_answer
+from firstrate.report.answer import full_answer
+from firstrate.report.findings import Findings
 from firstrate.report.tables.claim_tables import against_simple, claim_tables, verdicts_by_variant
 from firstrate.report.tables.expansion_tables import expansion_tables
 from firstrate.report.tables.fit_tables import cost_table, tuning_table
@@ -41,14 +43,20 @@ def write_tables(results: Path, folder: Path) -> None:
                 tables += claim_tables(judged[variant])
             if variant == study.main_variant and len(judged) > 1:
                 tables.append(verdicts_by_variant(study, list(judged.values())))
-            suffix = focus.file_suffix(study, variant)
             manifest[variant] = {
                 "answer": full_answer(findings),
                 "against_simple": list(against_simple(scores, judged[variant])) if judged else [],
                 "means": {m: average(scores.block(variant, m)).tolist() for m in scores.metrics},
-                "tables": [save_table(t, scratch, suffix, study.sharing) for t in tables if t.rows],
+                "tables": [
+                    _saved(table, scratch, study, variant) for table in tables if table.rows
+                ],
             }
         write_text(scratch / "tables.json", json.dumps(manifest))
+
+
+def _saved(table: Table, folder: Path, study: Study, variant: str) -> dict[str, Any]:
+    suffix = focus.file_suffix(study, variant, table.section)
+    return save_table(table, folder, suffix, study.sharing, study.main_metric.direction)
 
 
 def _results(findings: Findings) -> Iterator[Table]:

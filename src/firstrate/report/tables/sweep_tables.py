@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from firstrate.analysis.gaps import gaps_to_best
+from firstrate.analysis.leaders import standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import NOISE, Estimate, average
 from firstrate.analysis.study import EMPTY
 from firstrate.report import focus
+from firstrate.report.tables.leader_tables import TIE_MARKS
 from firstrate.report.tables.score_tables import places
-from firstrate.report.tables.table import INTERVAL, METHOD, VARIANT, Column, Table
+from firstrate.report.tables.table import INTERVAL, METHOD, RANK, VARIANT, Column, Table
 
 
 def sweep_tables(scores: Scores) -> Iterator[Table]:
@@ -21,24 +23,26 @@ def sweep_tables(scores: Scores) -> Iterator[Table]:
 
 
 def _across_datasets(scores: Scores) -> Table:
-    found, columns = gaps_to_best(scores), [METHOD, Column("Mean rank", "brief")]
+    found, columns = gaps_to_best(scores), [METHOD, Column("Mean rank", "brief", direction=-1)]
     for label in found.datasets:
-        columns += [Column(f"Rank, {label}", "count"), Column(f"Gap, {label}", "gain")]
+        columns += [RANK._replace(title=f"Rank, {label}"), Column(f"Gap, {label}", "gain")]
     rows = [
         [method, np.mean(ranks), *(cell for pair in zip(ranks, gaps, strict=True) for cell in pair)]
         for method, ranks, gaps in zip(
             found.methods, found.ranks.tolist(), average(found.shares).tolist(), strict=True
         )
     ]
+    tied = [np.isin(found.methods, standing(scores, variant).tied) for variant in found.variants]
+    marks = {"best": found.ranks == 1, "shaded": np.array(tied).T}
     return Table(
         "across-datasets",
         "datasets",
         "Every method across the data sets",
         f"The rank by {scores.study.main_metric.title} averaged over all sizes, and the gap to "
-        "that data set's best method as a share of its score.",
+        f"that data set's best method as a share of its score. {TIE_MARKS}",
         columns,
         rows,
-        {"best": places(np.repeat(found.ranks == 1, 2, axis=1), 2)},
+        {mark: places(np.repeat(mask, 2, axis=1), 2) for mark, mask in marks.items()},
     )
 
 
@@ -48,7 +52,8 @@ def _trade(scores: Scores) -> Table:
     metrics = [metric for metric in study.metrics.values() if metric.name != EMPTY]
     columns = [METHOD, VARIANT]
     for metric in metrics:
-        columns += [Column(metric.title), Column(f"{metric.title} change", "gain")]
+        score = Column(metric.title, direction=metric.direction)
+        columns += [score, Column(f"{metric.title} change", "gain")]
     columns.insert(4, INTERVAL._replace(kind="gains"))
     rows = [
         row

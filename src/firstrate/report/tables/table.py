@@ -9,6 +9,9 @@ from firstrate.report.wording import show
 
 # Pages and LaTeX stop here. The CSV holds every row.
 MAX_SHOWN_ROWS = 1_000
+# The kinds of value that take two columns in a CSV.
+_PARTS = {"interval": [" low", " high"], "gains": [" low", " high"], "ranked": ["", " rank"]}
+_MARK_WORDS = {"best": "best", "shaded": "tied", "up": "better", "down": "worse"}
 
 
 class Column(NamedTuple):
@@ -16,14 +19,19 @@ class Column(NamedTuple):
     kind: str = "score"
     is_method: bool = False
     """Whether the title is a method's name."""
+    direction: int | None = None
+    """1 if its highest value is the best, and -1 if its lowest is. By default its kind decides."""
 
     @property
     def is_text(self) -> bool:
-        return self.kind in ("text", "method", "names")
+        return self.kind in ("text", "prose", "method", "names")
 
-    @property
-    def is_pair(self) -> bool:
-        return self.kind in ("interval", "gains")
+    def best_first(self, of_scores: int) -> str:
+        """The order of a first click. `of_scores` is the direction of the table's metric."""
+        direction = -1 if self.is_text or self.kind in ("p", "time") else 1
+        if self.kind in ("score", "ranked", "signed", "interval"):
+            direction = of_scores
+        return "descending" if (self.direction or direction) > 0 else "ascending"
 
 
 class Cell(NamedTuple):
@@ -34,7 +42,7 @@ class Cell(NamedTuple):
 INTERVAL = Column("95% interval", "interval")
 METHOD = Column("Method", "method")
 RATINGS = Column("Ratings", "count")
-RANK = Column("Rank", "count")
+RANK = Column("Rank", "count", direction=-1)
 VARIANT = Column("Variant", "text")
 DIFFERENCE = [Column("Difference", "signed"), INTERVAL]
 P_VALUES = [Column("p", "p"), Column("p (Holm)", "p")]
@@ -45,7 +53,7 @@ def method_columns(methods: list[str], kind: str = "score") -> list[Column]:
 
 
 def size_column(study: Study) -> Column:
-    return Column(study.about["size_noun"].capitalize(), "count")
+    return Column(study.about["size_noun"].capitalize(), "count", direction=-1)
 
 
 @dataclass
@@ -57,17 +65,21 @@ class Table:
     columns: list[Column]
     rows: list[list[Any]]
     marks: dict[str, set[tuple[int, int]]] = field(default_factory=dict)
-    """The (row, column) places with each mark: `best` is bold; `shaded`, `better` and `worse` are
-    tinted; `up` and `down` get a triangle."""
+    """The (row, column) places with each mark: `best` is bold; `shaded` (a tie), `better` and
+    `worse` are tinted; `up` and `down` get a triangle."""
     keys: int = 1
     """How many leading columns say what a row is about."""
     folded: bool = False
     """Whether a page shows the table only on demand."""
+    direction: int | None = None
+    """That of its scores, if they are not the study's main metric's."""
+    spells_marks: bool = False
+    """Whether the CSV says in words what the marks show."""
 
     def header(self, sharing: Collection[str] = ()) -> list[Cell]:
         return [
-            Cell(title, ["sharing"] if is_method and title in sharing else [])
-            for title, _, is_method in self.columns
+            Cell(column.title, ["sharing"] if column.is_method and column.title in sharing else [])
+            for column in self.columns
         ]
 
     def cells(self, sharing: Collection[str] = ()) -> list[list[Cell]]:
@@ -87,12 +99,22 @@ class Table:
 
     def csv_header(self) -> Iterator[str]:
         for column in self.columns:
-            ends = (" low", " high") if column.is_pair else ("",)
-            yield from (column.title + end for end in ends)
+            yield from (column.title + end for end in _PARTS.get(column.kind, [""]))
+        if self.spells_marks:
+            yield from (f"{column.title} marks" for column in self.columns[self.keys :])
 
-    def csv_row(self, row: list[Any]) -> Iterator[Any]:
-        for value, column in zip(row, self.columns, strict=True):
-            if column.is_pair:
-                yield from value or (None, None)
-            else:
-                yield ", ".join(value) if column.kind == "names" else value
+    def csv_rows(self) -> Iterator[list[Any]]:
+        for place, row in enumerate(self.rows):
+            cells: list[Any] = []
+            for value, column in zip(row, self.columns, strict=True):
+                if column.kind in _PARTS:
+                    cells += value or (None, None)
+                else:
+                    cells.append(", ".join(value) if column.kind == "names" else value)
+            if self.spells_marks:
+                cells += [self._marks_at(place, c) for c in range(self.keys, len(self.columns))]
+            yield cells
+
+    def _marks_at(self, row: int, column: int) -> str:
+        marks = [mark for mark in _MARK_WORDS if (row, column) in self.marks.get(mark, ())]
+        return ", ".join(_MARK_WORDS[mark] for mark in marks)

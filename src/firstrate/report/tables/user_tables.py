@@ -73,14 +73,21 @@ def user_errors(scores: Scores, variant: str) -> Table:
 
 
 def left_out(scores: Scores, variant: str) -> Table:
-    scored = scores.count_users((~np.isnan(scores.block(variant))).any(axis=1)).tolist()
-    drawn = scores.study.data(variant)["users"]
+    study, data = scores.study, scores.study.data(variant)
+    items = scores.user_column(variant, "ratings")
+    columns = [size_column(study), Column("Scored", "count"), Column("Left out", "count")]
+    columns += [Column("Too few items", "count"), Column("Liked nothing further", "count")]
+    rows = []
+    for size, scored in scores.scored_users(variant).items():
+        gone = int(scores.count_users(items < size)) if data["counts"] else 0
+        lost, shown = data["users"] - scored, data.get("shown", {}).get(str(size))
+        rows.append([size, scored, lost, gone, lost - gone, shown])
     return Table(
         "left-out",
         "users",
         "Users scored and left out",
-        "A user who liked none of their hidden items cannot be scored, and is left "
-        "out for all methods alike.",
-        [size_column(scores.study), Column("Scored", "count"), Column("Left out", "count")],
-        [[size, count, drawn - count] for size, count in zip(scores.sizes, scored, strict=True)],
+        f"Of the {data['users']:,} evaluated users. One who cannot be scored is left out for all "
+        "methods alike. The items shown are the mean over those who were scored.",
+        [*columns, Column("Items shown", "brief")],
+        rows,
     )

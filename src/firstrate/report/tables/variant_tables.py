@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from firstrate.analysis.comparisons import compare
 from firstrate.analysis.leaders import standing
 from firstrate.analysis.scores import Scores
 from firstrate.analysis.statistics import ALPHA, NOISE, Sample, average, holm
 from firstrate.report import focus
+from firstrate.report.tables.comparison_table import comparison_table
 from firstrate.report.tables.leader_tables import STANDING, TIED, standing_cells
-from firstrate.report.tables.score_tables import ARROWS, is_best, places
+from firstrate.report.tables.score_tables import ARROWS, OVER_METHODS, is_best, places
 from firstrate.report.tables.sweep_tables import sweep_tables
 from firstrate.report.tables.table import (
     DIFFERENCE,
@@ -28,6 +30,7 @@ RANDOM_QUESTIONS = 10
 
 def variant_tables(scores: Scores) -> Iterator[Table]:
     study = scores.study
+    yield comparison_table(scores)
     if "ask" in study.swept and not study.shows("questions"):
         yield from _questions(scores)
     if "knn" in study.named and focus.featured_expansions(study):
@@ -36,20 +39,22 @@ def variant_tables(scores: Scores) -> Iterator[Table]:
         yield from (*sweep_tables(scores), _means(scores), _leaders(scores), _differences(scores))
 
 
-def _tested(table: Table, differences: list[Sample], direction: int) -> Table:
-    """Append each row's paired test, with the whole table as Holm's family."""
+def _tested(
+    table: Table, differences: list[Sample], direction: int, corrected: list[float] | None = None
+) -> Table:
+    """Append each row's paired test. The table is Holm's family, unless p comes `corrected`."""
     if not differences:
         return table
     paired = Sample.stacked(differences)
     p = paired.p()
-    p_holm = holm(p)
+    p_holm = holm(p) if corrected is None else np.array(corrected)
     tests = zip(paired.mean, zip(*paired.interval(), strict=True), p, p_holm, strict=True)
     table.rows = [[*row, *test] for row, test in zip(table.rows, tests, strict=True)]
     table.columns = [*table.columns, *DIFFERENCE, *P_VALUES]
     for sign, marks in ((1, ("better", "up")), (-1, ("worse", "down"))):
         shown = (p_holm < ALPHA) & (sign * direction * paired.mean > 0)
         table.marks |= dict.fromkeys(marks, places(shown[:, None], len(table.columns) - 4))
-    table.caption += f" {ARROWS}"
+    table.caption += " " + (OVER_METHODS if corrected else ARROWS.format("this table's rows"))
     return table
 
 
@@ -99,13 +104,19 @@ def _expansion_gain(scores: Scores) -> Table:
     study = scores.study
     size = focus.paper_size(scores, study.main_variant)
     swept = len(scores.variants) > 1
-    rows, differences = [], []
+    # The same correction as in the other tables that test a method against the kNN.
+    p_holm = {
+        variant: compare(scores, variant, study.metric, study.named["knn"]).p_holm
+        for variant in study.main_first
+    }
+    rows, differences, corrected = [], [], []
     for method, variant in product(focus.featured_expansions(study), study.main_first):
         plain, expanded = (scores.pooled(variant, m, [size]) for m in (study.named["knn"], method))
         before, after = float(average(plain)), float(average(expanded))
         keys = [method, focus.short_label(study, variant)] if swept else [method]
         rows.append([*keys, before, after, after / before - 1 if before else None])
         differences.append(scores.sample(variant, expanded - plain))
+        corrected.append(p_holm[variant][scores.sizes.index(size), scores.methods.index(method)])
     columns = [METHOD, VARIANT] if swept else [METHOD]
     table = Table(
         "expansion-gain",
@@ -117,7 +128,7 @@ def _expansion_gain(scores: Scores) -> Table:
         rows,
         keys=len(columns),
     )
-    return _tested(table, differences, study.main_metric.direction)
+    return _tested(table, differences, study.main_metric.direction, corrected)
 
 
 def _means(scores: Scores) -> Table:

@@ -4,14 +4,19 @@ const FILTER_FROM = 13;
 function sortKey(cell, isText) {
   const text = cell.textContent.trim();
   if (text === "–") return null;
-  return isText ? text : parseFloat(text.replaceAll("−", "-").replace(/[,<>[]/g, ""));
+  if (isText) return text;
+  // "<0.001" comes just before 0.001, and ">99.9%" just after 99.9%.
+  const nudge = { "<": -1e-9, ">": 1e-9 }[text[0]] ?? 0;
+  return parseFloat(text.replaceAll("−", "-").replace(/[,<>[]/g, "")) + nudge;
 }
 
 function sortBy(table, header) {
   const isText = header.classList.contains("text");
-  const sign = header.ariaSort === "ascending" ? -1 : 1;
+  const reverse = { ascending: "descending", descending: "ascending" };
+  const order = reverse[header.ariaSort] ?? header.dataset.first;
+  const sign = order === "ascending" ? 1 : -1;
   for (const other of header.parentNode.cells) other.ariaSort = null;
-  header.ariaSort = sign > 0 ? "ascending" : "descending";
+  header.ariaSort = order;
   const compare = isText ? new Intl.Collator("en", { numeric: true }).compare : (a, b) => a - b;
   const rows = [...table.tBodies[0].rows].map((row) => [sortKey(row.cells[header.cellIndex], isText), row]);
   // Missing values come last either way.
@@ -32,13 +37,19 @@ for (const table of document.querySelectorAll("table.sortable")) {
     const input = Object.assign(document.createElement("input"), {
       type: "search", className: "filter", placeholder: label, ariaLabel: label,
     });
-    input.oninput = () => {
+    const status = Object.assign(document.createElement("span"), { className: "matches", role: "status" });
+    const filter = () => {
       const wanted = input.value.trim().toLowerCase();
       for (const row of rows) {
         row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(wanted));
       }
+      const shown = rows.filter((row) => !row.hidden).length;
+      status.textContent = !wanted ? "" : shown ? `${shown} of ${rows.length} rows` : "No row matches.";
     };
-    table.parentNode.before(input);
+    input.oninput = filter;
+    // Back restores the text without an input event, and only after the page is shown.
+    addEventListener("pageshow", () => setTimeout(filter));
+    table.parentNode.before(input, status);
   }
 }
 
