@@ -102,10 +102,11 @@ def run_log(folder, log, **keys):
 
 def timeline(data):
     """For each user and item, every value that it had, with the time from which it held."""
+    rows = data.events.assign(rating=data.log.standing_values(data.is_events))
+    rows = rows.drop_duplicates(["user", "item", "time"], keep="last")
     found = {}
-    for entry, (user, item, last) in enumerate(zip(*data.ratings, strict=True)):
-        earlier = data.revisions.entry == entry
-        times = [data.times[entry], *data.revisions.until[earlier]]
-        values = [*data.revisions.value[earlier], last]
-        found[data.users[user], data.items[item]] = list(zip(times, values, strict=True))
+    for user, item, value, time in rows.itertuples(index=False):
+        steps = found.setdefault((user, item), [])
+        if not steps or steps[-1][1] != value:
+            steps.append((time, value))
     return found

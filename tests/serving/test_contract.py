@@ -134,5 +134,7 @@ def test_a_file_holds_no_pickle_no_module_path_no_user_and_no_times(moved, case)
                 continue
             array = np.load(archive.open(name), allow_pickle=False)
             # A method may keep when each of the 40 items, and any item, was first or last met.
-            times = ((array >= START) & (array < START + 86_400 * 201)).sum()
+            times = (
+                (array >= np.float64(START)) & (array < np.float64(START + 86_400 * 201))
+            ).sum()
             assert times <= 41 or case[1] == "session_knn"

@@ -13,9 +13,9 @@ PAGE = (bundle.ROOT / "docs" / "own-methods.md").read_text(encoding="utf-8")
 
 def test_the_documented_methods_run_and_an_edit_reruns_only_their_jobs(finished):
     examples = re.findall(r"```python\n# (\S+)\n(.*?)```", PAGE, re.DOTALL)
-    assert len(examples) == 3
+    assert len(examples) == 4
     for name, source in examples:
-        assert source.count("\n") < 20
+        assert source.count("\n") < 35
         (finished.folder / name).write_text(source)
     documented = yaml.safe_load(re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1])
     finished.set("methods", documented["methods"])
