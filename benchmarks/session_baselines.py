@@ -5,6 +5,7 @@
 Both sides fit on the first 80% of the arrivals' time and list ten items for later users, who show
 their first three. Each runs on one core, with no tuning. Ours goes from a data frame to ids, and
 RecPack from its own matrix to column numbers. `as published` gives ours RecPack's settings.
+RecPack 0.3.6 needs `scipy<1.14`.
 """
 
 import argparse
@@ -90,7 +91,8 @@ def main():
         later[is_shown].to_csv(Path(folder, "shown.csv"), index=False)
         one_core = os.environ | {"OMP_NUM_THREADS": "1"}
         command = [options.python, "-c", RECPACK]
-        theirs = json.loads(subprocess.check_output(command, cwd=folder, env=one_core))
+        *_, after_its_log = subprocess.check_output(command, cwd=folder, env=one_core).splitlines()
+    theirs = json.loads(after_its_log)
     print(f"{len(past):,} pairs, {len(users):,} users")
     for name, params in AS_PUBLISHED.items():
         ours(name, {}, past[:2000], past[:20])  # To load the compiled code.

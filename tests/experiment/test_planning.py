@@ -89,8 +89,11 @@ def test_the_conda_environment_pins_every_dependency_as_make_does():
 
 
 def test_the_shards_of_all_users_follow_the_size_of_the_data(project):
-    study = {"protocol": "arrivals", "dataset": "mine", "methods": ["popular"]}
+    study = {"protocol": "arrivals", "dataset": "mine", "methods": ["newcomer"]}
     project.set("studies", {"live": study})
     assert len(project.plan().studies["live"].shards) == 4
     os.truncate(project.folder / "ratings.csv", 200_000_000)
-    assert len(project.plan().studies["live"].shards) > 8
+    assert (count := len(project.plan().studies["live"].shards)) > 8
+    # Each shard replays the log, so more shards for a longer log would cost its square.
+    os.truncate(project.folder / "ratings.csv", 2_000_000_000)
+    assert len(project.plan().studies["live"].shards) <= count + 4

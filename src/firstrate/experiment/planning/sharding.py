@@ -10,6 +10,9 @@ from pathlib import Path
 from firstrate.experiment.jobs import Job
 
 SECONDS_A_SHARD = 20
+# Each shard of a replay sorts and learns its period's rows anew. So its lists must grow with the
+# log too, or the study's time would grow with the log's square.
+SECONDS_A_REPLAYED_RATING = 2.5e-6
 MOST_SHARDS = 128
 RANGES_A_NAME = 16
 _PART = r"(\d+(?:[-_]\d+)*)\.(\d+)-of-(\d+)"
@@ -51,7 +54,7 @@ def shard_named(family: Job, users: int, entry: str) -> Job | None:
 
 
 def plan_shards(
-    family: Job, users: int, sizes: list[int], shards: int | None, root: Path
+    family: Job, users: int, ratings: float, sizes: list[int], shards: int | None, root: Path
 ) -> Iterator[tuple[Job, list[int]]]:
     """The shards that cover `sizes`, each with its sizes that are not wanted from it."""
     missing = set(sizes)
@@ -60,9 +63,11 @@ def plan_shards(
         if useful := missing.intersection(read_sizes(name)):
             blocks.append((name, count, sorted(set(read_sizes(name)) - useful)))
             missing -= useful
+    is_replay = {"training", "prepared"} <= family.after.keys()
+    seconds_a_shard = max(SECONDS_A_SHARD, is_replay * ratings * SECONDS_A_REPLAYED_RATING)
     for name in spell_sizes(sorted(missing)):
         seconds = family.seconds * users * len(read_sizes(name))
-        count = shards or min(ceil(seconds / SECONDS_A_SHARD), users, MOST_SHARDS)
+        count = shards or min(ceil(seconds / seconds_a_shard), users, MOST_SHARDS)
         blocks.append((name, count, []))
     for name, count, skipped in blocks:
         for shard in range(1, count + 1):

@@ -76,15 +76,14 @@ def plan_study(
         sources[f"splits_{place}"] = [*map(job_of, described_steps(steps))]
         sources |= {f"prepared_{place}": data.prepare, f"attributes_{place}": data.binarize}
     distinct = {family.key: family for group in families.values() for family in group}
-    users = settings.users
+    used = (datasets[variant.settings.dataset] for variant in study.variants.values())
+    users, ratings = settings.users, max(data.ratings_by_size() for data in used)
     if users == "all":
         by_fold = any("fold" in family.settings for family in distinct.values())
-        used = (datasets[variant.settings.dataset] for variant in study.variants.values())
-        ratings = max(data.ratings_by_size() for data in used)
         everyone = max(int(ratings / RATINGS_A_USER), FEWEST_USERS_ASSUMED)
         users = max(everyone // (settings.folds if by_fold else 1), 1)
     parts = {
-        key: list(plan_shards(family, users, sizes, settings.shards, root))
+        key: list(plan_shards(family, users, ratings, sizes, settings.shards, root))
         for key, family in distinct.items()
     }
     shards = [shard for group in parts.values() for shard, _ in group]
